@@ -1,0 +1,1 @@
+"""Exact numbers and rational functions. Nothing here knows about probability."""

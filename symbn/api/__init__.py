@@ -1,0 +1,1 @@
+"""The public face: the only place that joins text, work and display."""

@@ -1,0 +1,183 @@
+"""The public derivation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from symbn.api.formula import Formula, Settings, conditions, with_settings
+from symbn.api.network import Network, as_network
+from symbn.api.queries import evaluated
+from symbn.api.result import Display, Result
+from symbn.api.tables import Table, value_data
+from symbn.derivation import derive as strategy
+from symbn.derivation.derive import Derived, Request
+from symbn.derivation.proof import assumptions
+from symbn.errors import SymbnError, choices
+from symbn.inference.existence import NonZero
+from symbn.model.meaning import abbreviate, as_entry_value, resolve
+from symbn.notation.parser import parse_term
+from symbn.notation.terms import Parameter, Prob, Term, free_indices
+from symbn.notation.text import text
+from symbn.notation.values import calculate
+from symbn.render import answers, derivations
+from symbn.render.document import Block, Caption
+from symbn.render.latex import latex
+from symbn.render.writers import Plain
+
+METHODS = ("auto", "textbook")
+SUMS = ("expanded", "compact")
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of the main chain. `assumes` lists the probabilities that it needs to be more than zero."""
+
+    text: str
+    latex: str
+    reason: str
+    assumes: tuple[str, ...]
+
+
+class Derivation(Result):
+    """A chain of equal expressions, each of which the kernel has checked."""
+
+    def __init__(
+        self, net: Network, request: Request, derived: Derived | None = None, origin: Derivation | None = None
+    ) -> None:
+        self._net, self._request, self._origin = net, request, origin
+        self._answer = evaluated(net, request.term) if not free_indices(request.term) else None
+        self._derived = derived or strategy.derive(net._engine, request)
+
+    @cached_property
+    def _result(self) -> Formula | Table:
+        return self._answer or evaluated(self._net, self._request.term)
+
+    @property
+    def value(self) -> Any:
+        """What `query` gives: the exact value, or a table of them."""
+        return self._result.expr if isinstance(self._result, Formula) else self._result
+
+    @property
+    def _requirements(self) -> list[NonZero]:
+        result = self._result
+        return result._requirements if isinstance(result, Formula) else list(result._requirements())
+
+    @property
+    def conditions(self) -> tuple[Any, ...]:
+        """Where the value exists, as SymPy relations."""
+        return conditions(self._net, self._requirements)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        model, proof = self._derived.engine.model, self._derived.main.proof
+        return tuple(
+            Step(
+                text(right),
+                latex(right),
+                Plain().phrase(derivations.reason(model, step)),
+                tuple(text(abbreviate(model, each)) for each in assumptions(model, step.result)),
+            )
+            for step, right in zip(proof.steps, derivations.right_sides(model, proof), strict=True)
+        )
+
+    @property
+    def lines(self) -> list[str]:
+        """The main chain's right-hand sides in LaTeX. Each is whole, and equals the query."""
+        return list(map(latex, derivations.right_sides(self._derived.engine.model, self._derived.main.proof)))
+
+    def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Derivation:
+        """The derivation carried on to these values of parameters or entries."""
+        return self._carried_on(*self._net._settings(values, named))
+
+    def _carried_on(self, settings: Settings, symbols: dict[str, Any]) -> Derivation:
+        model, at = self._net._model, self._net._assign(settings, symbols)
+        request = replace(self._request, term=with_settings(model, self._request.term, settings))
+        entries = {key: term for key, term in settings.items() if isinstance(key, Prob)}
+        parameters = {key: term for key, term in settings.items() if isinstance(key, Parameter)}
+        if entries and parameters:
+            varied = Derivation(self._net._assign(entries, symbols), self._request)
+            kept = {
+                key: term for key, term in parameters.items() if key.name in varied._net._model.parameters
+            }
+            if varied._net._assign(kept, symbols) == at:  # type: ignore[arg-type]
+                return varied._supposing(at, request, kept)
+        elif not entries:
+            return self._supposing(at, request, parameters)
+        return Derivation(at, request)
+
+    def _supposing(self, at: Network, request: Request, parameters: Mapping[Parameter, Term]) -> Derivation:
+        if not self._derived.is_closed or self._derived.main.cases and _has_gaps(at, request.term):
+            return Derivation(at, request)
+        if not free_indices(request.term):
+            Formula(at, request.term)._evaluated  # noqa: B018 (fails where there is no value)
+        values = {key.name: as_entry_value(self._net._model, term) for key, term in parameters.items()}
+        return Derivation(at, request, self._derived.supposing(values), self._origin or self)
+
+    def _blocks(self, display: Display) -> Iterable[Block]:
+        model, main = self._derived.engine.model, self._derived.main
+        if abbreviate(model, main.proof.left) != main.proof.left:
+            yield Caption(("Query: ", main.proof.left))
+        yield from derivations.blocks(self._derived, display.reasons, display.digits)
+        if self._derived.is_closed:
+            origin = self._origin or self
+            yield from answers.provided(origin._net._model, origin._requirements)
+            if self._origin and not set(self._requirements) <= set(origin._requirements):
+                yield from answers.provided(self._net._model, self._requirements)
+        elif isinstance(self._result, Table) and self._is_numeric:
+            yield from self._result._blocks(display)
+
+    @property
+    def _is_numeric(self) -> bool:
+        return self._request.lines is None and all(table.is_numeric for table in self._net._model.all_tables)
+
+    def _data(self, display: Display) -> dict[str, Any]:
+        derived, model = self._derived, self._derived.engine.model
+        closed = derived.is_closed and not derived.main.cases
+        provisos = answers.provisos(self._net._model, self._requirements) if derived.is_closed else []
+        return {
+            "query": text(derived.main.proof.left),
+            **derivations.data(model, derived.main),
+            "lemmas": [derivations.data(model, lemma) for lemma in derived.lemmas],
+            **value_data(calculate(derived.main.proof.right) if closed else None, display),
+            "conditions": list(map(text, provisos)),
+        }
+
+
+def _has_gaps(net: Network, term: Term) -> bool:
+    result = evaluated(net, term)
+    return isinstance(result, Table) and None in result._cells.values()
+
+
+def derive(
+    net: Network,
+    expression: str,
+    *,
+    method: str = "auto",
+    known: Iterable[str] = (),
+    steps: int | None = None,
+    sums: str = "expanded",
+) -> Derivation:
+    r"""Derive an expression down to table entries, and on to its value if they are given.
+
+    It stops at the `known` terms, in all their states, or after `steps` lines.
+
+    >>> from symbn import parse
+    >>> derive(parse("X -> Y, Z"), "P(Z|Y)", known=["P(X|Y)"], sums="compact").lines
+    ['\\sum_X P(Z|X) P(X|Y)']
+    """
+    model = as_network(net)._model
+    for name, value, allowed in ("method", method, METHODS), ("sums", sums, SUMS):
+        if value not in allowed:
+            raise SymbnError(f"{name} cannot be {value!r}; {choices(str(value), allowed, 'choices')}")
+    if steps is not None and (not isinstance(steps, int) or steps < 1):
+        raise SymbnError(f"steps must be a whole number from 1 up, not {steps!r}")
+    stops = []
+    for each in [known] if isinstance(known, str) else known or ():
+        stops.append(resolve(model, parse_term(each)))
+        if not isinstance(stops[-1], Prob):
+            raise SymbnError(f"a known term must be one probability, such as P(X | Y), not {each}")
+    probs = tuple(stop for stop in stops if isinstance(stop, Prob))
+    return Derivation(net, Request(resolve(model, parse_term(expression)), probs, steps, sums == "compact"))

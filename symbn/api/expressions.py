@@ -1,0 +1,48 @@
+"""Exact values as SymPy objects. This module loads SymPy, so it is imported only when one is asked for."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from flint import fmpz_mpoly
+
+from symbn import limits
+from symbn.algebra.ratio import Value, monomials
+from symbn.notation.terms import names_entry
+from symbn.render.latex import latex
+
+
+class EntrySymbol(sympy.Symbol):  # type: ignore[misc]
+    """A table entry that was not given. It prints as itself."""
+
+    __slots__ = ()
+
+    def _latex(self, printer: object) -> str:
+        return latex.parameter(self.name)
+
+
+def symbol(name: str, own: Mapping[str, Any]) -> Any:
+    return own[name] if name in own else EntrySymbol(name) if names_entry(name) else sympy.Symbol(name)
+
+
+def expression(value: Value, own: Mapping[str, Any]) -> Any:
+    """`own` holds the symbols that the user passed in."""
+    if isinstance(value, Fraction):
+        return sympy.Rational(value.numerator, value.denominator)
+    limits.TERMS.check(len(value.numerator) + len(value.denominator), "the SymPy expression", "use formula")
+    symbols = {name: symbol(name, own) for name in value.symbols}
+
+    def expanded(polynomial: fmpz_mpoly) -> Any:
+        terms = monomials(polynomial)
+        return sympy.Add(
+            *(sympy.Mul(scale, *(symbols[name] ** n for name, n in powers)) for scale, powers in terms)
+        )
+
+    return expanded(value.numerator) / expanded(value.denominator)
+
+
+def to_latex(value: Any) -> str:
+    """SymPy's own LaTeX, but with names as symbn prints them: `medical` is not a calligraphic `medi`."""
+    names = {each: latex.parameter(each.name) for each in value.atoms(sympy.Symbol)}
+    return str(sympy.latex(value, symbol_names=names, ln_notation=True))

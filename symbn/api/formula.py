@@ -1,0 +1,182 @@
+"""A value kept compact, so that it can have hundreds of parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from flint import fmpq_mpoly, fmpq_mpoly_ctx
+
+from symbn.algebra import ratio
+from symbn.algebra.ratio import Value
+from symbn.api.network import Network, as_network
+from symbn.api.result import ByName, Display, Result
+from symbn.api.tables import value_data
+from symbn.errors import LimitError, SymbnError, listing
+from symbn.formats.python import key_of
+from symbn.inference.evaluate import Evaluator, require_possible
+from symbn.inference.existence import NonZero, requirements
+from symbn.inference.trace import Trace
+from symbn.model.edits import assign
+from symbn.model.meaning import as_entry_value, resolve
+from symbn.model.model import Model
+from symbn.notation.parser import parse_term
+from symbn.notation.terms import Parameter, Prob, Term, free_indices, map_leaves, names_entry, probabilities
+from symbn.notation.text import text
+from symbn.notation.values import calculate
+from symbn.render import answers
+from symbn.render.document import Block
+
+Settings = Mapping[Prob | Parameter, Term]
+
+
+class Formula(Result):
+    """The value of an expression. Nothing is expanded until `expr` or `polynomials` is asked for."""
+
+    def __init__(self, net: Network, term: Term) -> None:
+        self._net, self._term = net, term
+        for _, prob in probabilities(term):
+            require_possible(net._engine, prob)
+
+    @cached_property
+    def _evaluated(self) -> tuple[Value, Evaluator]:
+        evaluator = Evaluator(self._net._engine)
+        return evaluator.value(self._term), evaluator
+
+    @cached_property
+    def _requirements(self) -> list[NonZero]:
+        return requirements(self._evaluated[1])
+
+    @cached_property
+    def _trace(self) -> Trace:
+        return Trace(self._net._engine, self._term)
+
+    @cached_property
+    def expr(self) -> Any:
+        """The SymPy expression, in lowest terms."""
+        return self._net._expression(self._evaluated[0])
+
+    @property
+    def conditions(self) -> tuple[Any, ...]:
+        """Where it exists, as SymPy relations such as `Ne(p, 0)`."""
+        return conditions(self._net, self._requirements)
+
+    @property
+    def parameters(self) -> tuple[Any, ...]:
+        """The network's parameters, then the entries that were not given and that this needs."""
+        return tuple(self._net._expression(ratio.symbol(name)) for name in self._names)
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return *self._net._model.parameters, *sorted(
+            filter(names_entry, self._trace.symbols), key=ratio.natural_order
+        )
+
+    def polynomials(self) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        """The numerator and the denominator, in lowest terms. Their generators have the symbols' names."""
+        value = self._evaluated[0]
+        ring = ratio.context(ratio.symbols_of(value).union(self._net._model.parameters))
+        rationals = fmpq_mpoly_ctx.get(ring.names())
+        above, below = ratio.parts(value, ring)
+        return fmpq_mpoly(above, rationals), fmpq_mpoly(below, rationals)
+
+    def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Any:
+        """The exact value at these parameters or entries. It is an error if it does not exist there."""
+        settings, symbols = self._net._settings(values, named)
+        at = self._net._assign(settings, symbols)
+        return Formula(at, with_settings(self._net._model, self._term, settings)).expr
+
+    def gradient(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> ByName:
+        """The exact derivative by each parameter, and by each entry named, at the given values.
+
+        The rest of an entry's row changes in proportion.
+        """
+        settings, symbols = self._net._settings(values, named)
+        at, model = self._net._assign(settings, symbols), self._net._model
+        Trace(at._engine, with_settings(model, self._term, settings))  # fails where there is no value
+        names = {key: _symbol_name(model, key) for key in settings}
+        varied = {key: Parameter(f" {name}") for key, name in names.items() if isinstance(key, Prob)}
+        trace = Trace(Network._of(assign(model, varied))._engine, self._term) if varied else self._trace
+        inputs: dict[str, Value] = {name: ratio.symbol(name) for name in (*model.parameters, *trace.symbols)}
+        for key, term in settings.items():
+            inputs[varied[key].name if key in varied else names[key]] = calculate(as_entry_value(model, term))
+        slopes = trace.circuit.gradient(trace.output, inputs)
+        return ByName({name.strip(): at._expression(slope) for name, slope in slopes.items()})
+
+    def lambdify(self, parameters: Iterable[Any] | None = None) -> Callable[..., Any]:
+        """A NumPy function of `self.parameters`, or of those listed, by position or by name.
+
+        It gives NaN where the value does not exist, and does not check the parameters' ranges.
+        """
+        model, trace = self._net._model, self._trace
+        order = (
+            self._names if parameters is None else [_symbol_name(model, key_of(key)) for key in parameters]
+        )
+        needed = trace.symbols
+
+        def function(*arrays: Any, **named: Any) -> Any:
+            inputs = dict(zip(order, arrays, strict=False))
+            inputs |= {_symbol_name(model, key_of(key)): array for key, array in named.items()}
+            if len(inputs) != len(arrays) + len(named) or not all(name in inputs for name in needed):
+                raise SymbnError(
+                    f"the function takes one value for each of {listing(order)}, and needs {listing(needed)}"
+                )
+            return trace.floats(inputs)
+
+        return function
+
+    def _blocks(self, display: Display) -> Iterable[Block]:
+        yield answers.equation(self._term, self._evaluated[0], display.digits)
+        yield from answers.provided(self._net._model, self._requirements)
+
+    def _data(self, display: Display) -> dict[str, Any]:
+        provisos = answers.provisos(self._net._model, self._requirements)
+        value = value_data(self._evaluated[0], display)
+        return {"query": text(self._term), **value, "conditions": list(map(text, provisos))}
+
+    def __repr__(self) -> str:
+        try:
+            return self.text()
+        except LimitError:
+            return f"<Formula of {text(self._term)}, too long to write out>"
+
+
+def _symbol_name(model: Model, key: Prob | Parameter) -> str:
+    named = as_entry_value(model, key)
+    assert isinstance(named, Parameter)
+    return named.name if names_entry(named.name) else model.parameter(named.name)
+
+
+def with_settings(model: Model, term: Term, settings: Settings) -> Term:
+    """A question may name the parameters that are being replaced."""
+
+    def put(leaf: Term) -> Term:
+        replaced = isinstance(leaf, Parameter) and leaf in settings
+        return as_entry_value(model, settings[leaf]) if replaced else leaf  # type: ignore[index]
+
+    return map_leaves(term, put)
+
+
+def conditions(net: Network, needs: list[NonZero]) -> tuple[Any, ...]:
+    import sympy
+
+    found = (sympy.Ne(net._expression(each), 0) for each in answers.non_zero(net._model, needs))
+    return tuple(condition for condition in found if condition is not sympy.true)
+
+
+def formula(net: Network, expression: str) -> Formula:
+    """The value of an expression, kept compact.
+
+    >>> from symbn import parse
+    >>> f = formula(parse("A -> B; P(A) = p; P(B | A) = q; P(B | ~A) = 0.1"), "P(A | B)")
+    >>> f.subs(p="1/2", q=0.9), f.gradient(p="1/2", q=0.9)
+    (9/10, {'p': 9/25, 'q': 1/10})
+    """
+    term = resolve(as_network(net)._model, parse_term(expression))
+    if ranging := free_indices(term):
+        name = ranging[0].variable
+        raise SymbnError(
+            f"a formula is one value, so {name} needs a state, as in {name}={net.states(name)[0]}; or use table"
+        )
+    return Formula(net, term)

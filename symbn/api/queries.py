@@ -1,0 +1,130 @@
+"""Exact answers to questions about a network."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+from typing import Any
+
+from symbn.api.formula import Formula
+from symbn.api.judgement import Judgement
+from symbn.api.network import Network, as_network
+from symbn.api.result import Result
+from symbn.api.tables import Distribution, Table
+from symbn.errors import SymbnError
+from symbn.formats.python import term_of
+from symbn.inference import posterior as inference
+from symbn.inference.evaluate import Evaluator, cells
+from symbn.inference.existence import requirements
+from symbn.model.meaning import resolve
+from symbn.model.model import Model
+from symbn.notation.parser import parse_question, parse_term
+from symbn.notation.terms import Condition, Event, Index, Prob, Term, free_indices, probabilities
+from symbn.render.latex import latex as term_latex
+
+
+def evaluated(net: Network, term: Term) -> Formula | Table:
+    return tabulate(net, term) if free_indices(term) else Formula(net, term)
+
+
+def tabulate(net: Network, term: Term) -> Table:
+    free = free_indices(term)
+    conditions = [index for _, prob in probabilities(term) for index in free_indices(Prob(prob.given))]
+    axes = tuple(dict.fromkeys(index for index in (*conditions, *free) if index in free))
+    evaluator = Evaluator(net._engine)
+    return Table(net, term, axes, cells(evaluator, term, axes), partial(requirements, evaluator))
+
+
+def answer(net: Network, question: Term | Condition) -> Formula | Table | Judgement:
+    if isinstance(question, Condition):
+        return Judgement(net, question)
+    return evaluated(net, resolve(net._model, question))
+
+
+def query(net: Network, expression: str) -> Any:
+    """The exact value, in lowest terms. Variables that range give a `Table`, and a condition a `Judgement`.
+
+    >>> from symbn import example
+    >>> query(example("burglary"), "P(B | J, M)")
+    592242590/2084100239
+    """
+    result = answer(as_network(net), parse_question(expression))
+    return result.expr if isinstance(result, Formula) else result
+
+
+def table(net: Network, expression: str) -> Table:
+    """The value at each state of every bare variable, yes/no ones included.
+
+    >>> from symbn import example
+    >>> table(example("enco"), "P(X3 | X1)").to_numpy(float).tolist()
+    [[0.44, 0.56], [0.56, 0.44]]
+    """
+    return tabulate(net, resolve(as_network(net)._model, parse_term(expression), ranging=True))
+
+
+def _observed(model: Model, evidence: Mapping[str, Any] | None) -> dict[str, tuple[str, ...]]:
+    if not isinstance(evidence, dict | None) and not isinstance(evidence, Mapping):
+        raise SymbnError(
+            f"evidence comes as a dict such as {{'BP': 'LOW'}}, not as {type(evidence).__name__}"
+        )
+    given: dict[str, tuple[str, ...]] = {}
+    for name, written in (evidence or {}).items():
+        variable = model.variable(name)
+        several = isinstance(written, list | tuple | set | frozenset)
+        states = variable.among(written) if several else (variable.state(written),)
+        if given.setdefault(variable.name, states) != states:
+            raise SymbnError(f"the evidence names {variable.name} twice; keep one")
+    return given
+
+
+@cache
+def _rational() -> Any:
+    import sympy
+
+    return sympy.Rational
+
+
+def _posterior_table(net: Network, name: str, given: Mapping[str, tuple[str, ...]]) -> Table:
+    return tabulate(net, Prob((Event(name, Index(name)),), tuple(Event(*item) for item in given.items())))
+
+
+def _distribution(net: Network, name: str, given: Mapping[str, tuple[str, ...]]) -> Distribution:
+    ring, weights, total = inference.posterior(net._engine, name, given)
+    if ring is net._engine.integers:
+        rational = _rational()
+        values = [rational(weight, total) for weight in weights]
+    else:
+        values = [net._expression(ring.divide(weight, total)) for weight in weights]
+    result = Distribution(zip(net._model.tables[name].variable.states, values, strict=True))
+    result._table = partial(_posterior_table, net, name, given)
+    return result
+
+
+def posterior(net: Network, variable: str, evidence: Mapping[str, Any] | None = None) -> Distribution:
+    """The probability of each state. Evidence gives a variable one state, or a set that it lies in.
+
+    >>> from symbn import example
+    >>> posterior(example("sprinkler"), "R", {"W": 1})
+    {'0': 21/71, '1': 509/719}
+    """
+    model = as_network(net)._model
+    return _distribution(net, model.variable(variable).name, _observed(model, evidence))
+
+
+def marginals(net: Network, evidence: Mapping[str, Any] | None = None) -> dict[str, Distribution]:
+    """The posterior of every variable."""
+    given = _observed(as_network(net)._model, evidence)
+    return {name: _distribution(net, name, given) for name in net.variables}
+
+
+def latex(value: Any) -> str:
+    r"""LaTeX for a result, a SymPy object, a number, or an expression as text.
+
+    >>> print(latex("P(Z | ~X1) / 2"))
+    \frac{P(Z|\sim X_1)}{2}
+    """
+    if isinstance(value, Result):
+        return value.latex()
+    if hasattr(value, "atoms"):
+        from symbn.api.expressions import to_latex
+
+        return to_latex(value)
+    return term_latex(parse_question(value) if isinstance(value, str) else term_of(value, {}))

@@ -1,0 +1,150 @@
+"""The kernel's rules for sums, fractions, lemmas and values."""
+
+from dataclasses import dataclass
+
+from symbn.derivation.proof import Kernel, Proof, Rule
+from symbn.errors import ProofError, UndefinedError
+from symbn.inference.evaluate import Evaluator, assignments
+from symbn.model.meaning import locate, table_of
+from symbn.notation.terms import (
+    Binding,
+    Div,
+    Index,
+    Parameter,
+    Prob,
+    Sum,
+    Term,
+    add,
+    factors,
+    free_indices,
+    instantiate,
+    map_leaves,
+    multiply,
+    probabilities,
+)
+
+
+def _same(left: Term, right: Term) -> bool:
+    """Equal but for the order of the events on each side of the bar."""
+    if isinstance(left, Prob) and isinstance(right, Prob):
+        return set(left.targets) == set(right.targets) and set(left.given) == set(right.given)
+    return left == right
+
+
+def match(pattern: Term, term: Term) -> Binding | None:
+    """The states for the pattern's free indices that make it the term, if there are any."""
+    states = {event.variable: event for _, prob in probabilities(term) for event in prob.events}
+    binding = {}
+    for index in free_indices(pattern):
+        event = states.get(index.variable)
+        if not event or not event.is_point or not isinstance(event.state, Index | tuple):
+            return None
+        binding[index] = event.state
+    return binding if _same(instantiate(pattern, binding), term) else None
+
+
+@dataclass(frozen=True)
+class Cancelling(Rule):
+    """(P(A) x) / (P(A) y) = x / y"""
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        self.require(isinstance(term, Div), "it needs a fraction")
+        assert isinstance(term, Div)
+        above, below = factors(term.numerator), []
+        for factor in factors(term.denominator):
+            twin = next((each for each in above if isinstance(each, Prob) and _same(each, factor)), None)
+            if twin:
+                above.remove(twin)
+            else:
+                below.append(factor)
+        self.require(len(below) < len(factors(term.denominator)), "no factor is common")
+        return Div(multiply(above), multiply(below)) if below else multiply(above)
+
+
+@dataclass(frozen=True)
+class Expansion(Rule):
+    """sum_X f(X) = f(X) + f(~X), and likewise for any states and any number of indices."""
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        self.require(isinstance(term, Sum), "it needs a sum")
+        assert isinstance(term, Sum)
+        return add([instantiate(term.body, at) for at in assignments(kernel.model, term.indices)])
+
+
+@dataclass(frozen=True)
+class Lemma(Rule):
+    """Rewrite with a proved equation, at some states of its free indices. Its sums avoid the indices `taken`."""
+
+    proof: Proof
+    binding: tuple[tuple[Index, Index | tuple[str, ...]], ...] = ()
+    taken: tuple[Index, ...] = ()
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        rules = (application.rule for step in self.proof.steps for application in step.applications)
+        self.require(not any(isinstance(rule, Supposing) for rule in rules), "it holds only at some values")
+        kernel.replay(self.proof)
+        for index, state in self.binding:
+            states = kernel.model.tables[index.variable].variable.states
+            fits = (
+                state.variable == index.variable
+                if isinstance(state, Index)
+                else len(state) == 1 and state[0] in states
+            )
+            self.require(fits, "an index must stand for one state of its own variable")
+        binding = dict(self.binding)
+        self.require(_same(instantiate(self.proof.left, binding), term), "it is about another term")
+        return instantiate(self.proof.right, {index: index for index in self.taken} | binding)
+
+
+@dataclass(frozen=True)
+class Substitution(Rule):
+    """A table entry is the value that the table gives it."""
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        is_entry = isinstance(term, Prob) and table_of(kernel.model, term) and not free_indices(term)
+        self.require(is_entry, "it needs one table entry")
+        table, setting, state = locate(kernel.model, term)
+        entry = table.row(setting)[table.variable.position[state]]
+        self.require(entry, "the entry was not given")
+        assert entry
+        return entry.written
+
+
+@dataclass(frozen=True)
+class Inference(Rule):
+    """A term is any other with the same exact value, as variable elimination finds it."""
+
+    result: Term
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        self.require(not free_indices(term) and not free_indices(self.result), "an index is free")
+        evaluator = Evaluator(kernel.engine, read_tables=True)
+        try:
+            self.require(evaluator.value(term) == evaluator.value(self.result), "the values differ")
+        except UndefinedError as error:
+            raise ProofError(str(error)) from None
+        return self.result
+
+
+@dataclass(frozen=True)
+class Arithmetic(Inference):
+    """The same where the terms hold only numbers, parameters and table entries."""
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        probs = probabilities(term) + probabilities(self.result)
+        self.require(all(table_of(kernel.model, prob) for _, prob in probs), "a probability is not an entry")
+        return super().rewrite(term, kernel)
+
+
+@dataclass(frozen=True)
+class Supposing(Rule):
+    """From here on, the line is about these values of the parameters."""
+
+    values: tuple[tuple[str, Term], ...]
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        self.require(not probabilities(term), "a probability may still depend on the parameters")
+        values = dict(self.values)
+        return map_leaves(
+            term, lambda leaf: values.get(leaf.name, leaf) if isinstance(leaf, Parameter) else leaf
+        )

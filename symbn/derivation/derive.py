@@ -1,0 +1,116 @@
+"""A whole derivation: the symbolic chain, its lemmas and the worked example, all replayed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from symbn.derivation.algebra_rules import Lemma
+from symbn.derivation.proof import Kernel, Proof, Step
+from symbn.derivation.textbook import Textbook
+from symbn.derivation.worked import MOST_CASES, Worker, suppose
+from symbn.errors import UndefinedError
+from symbn.inference.engine import Engine
+from symbn.inference.evaluate import Evaluator, States, assignments
+from symbn.model.meaning import table_of
+from symbn.model.model import Model
+from symbn.notation.terms import Prob, Term, free_indices, instantiate, probabilities, variables
+
+
+@dataclass(frozen=True)
+class Request:
+    term: Term
+    known: tuple[Prob, ...] = ()
+    lines: int | None = None
+    compact: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    """A proof and, if it has free indices, its value at some of their states."""
+
+    proof: Proof
+    cases: tuple[Proof, ...] = ()
+
+    @property
+    def results(self) -> tuple[Proof, ...]:
+        return self.cases or (self.proof,)
+
+
+@dataclass(frozen=True)
+class Derived:
+    engine: Engine
+    main: Section
+    lemmas: tuple[Section, ...] = ()
+
+    def replayed(self) -> Derived:
+        kernel = Kernel(self.engine)
+        for section in reversed((self.main, *self.lemmas)):
+            for proof in section.proof, *section.cases:
+                kernel.replay(proof)
+        return self
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it ends in numbers and parameters alone."""
+        return not any(probabilities(proof.right) for proof in self.main.results)
+
+    def supposing(self, values: Mapping[str, Term]) -> Derived:
+        results = tuple(suppose(Kernel(self.engine), proof, values) for proof in self.main.results)
+        main = replace(self.main, cases=results) if self.main.cases else Section(results[0])
+        return replace(self, main=main).replayed()
+
+
+def derive(engine: Engine, request: Request) -> Derived:
+    kernel = Kernel(engine)
+    compact = request.compact or bool(free_indices(request.term))
+    main, lemmas = Textbook(kernel, request.known, compact).derive(request.term, request.lines)
+    worker = Worker(kernel, lemmas)
+    lines = request.lines
+    if (lines is None or len(main.steps) < lines) and _has_values(engine.model, [main, *lemmas]):
+        for at in _cases(worker, main.left):
+            worker.case(Lemma(main, tuple(at.items())), as_fraction=True)
+    first, *rest = (_section(engine.model, proof, worker.cases.get(proof, {})) for proof in (main, *lemmas))
+    if lines is not None and len(first.proof.steps) > lines:
+        first = Section(Proof(main.left, first.proof.steps[:lines]))
+    if not first.proof.steps:
+        first = replace(first, proof=Proof(main.left, (Step((), main.left),)))
+    return Derived(engine, first, tuple(rest)).replayed()
+
+
+def _cases(worker: Worker, term: Term) -> Iterator[States]:
+    """The states of the term's free indices at which it exists, if they are few enough to go through."""
+    indices, evaluator = free_indices(term), Evaluator(worker.kernel.engine)
+    if not indices:
+        yield {}
+    elif worker.count(term) <= MOST_CASES:
+        for at in assignments(worker.kernel.model, indices):
+            try:
+                evaluator.value(term, at)
+            except UndefinedError:
+                continue
+            yield at
+
+
+def _has_values(model: Model, proofs: list[Proof]) -> bool:
+    """Whether there is anything to put in, or nothing left but arithmetic."""
+    probs = [prob for proof in proofs for _, prob in probabilities(proof.right)]
+    tables = [table for prob in probs if (table := table_of(model, prob))]
+    derived = {variables(proof.left.events) for proof in proofs if isinstance(proof.left, Prob)}
+    known = (
+        name
+        for p in probs
+        if not table_of(model, p) and variables(p.events) not in derived
+        for name in variables(p.events)
+    )
+    tables += (model.tables[name] for name in model.graph.ancestors(known))
+    return not probs or any(table.rows for table in tables)
+
+
+def _section(model: Model, proof: Proof, cases: Mapping[Term, Proof]) -> Section:
+    if not free_indices(proof.left):
+        return Section(cases.get(proof.left, proof))
+    ordered = (
+        instantiate(proof.left, at) for at in (assignments(model, free_indices(proof.left)) if cases else ())
+    )
+    return Section(proof, tuple(cases[left] for left in ordered if left in cases))

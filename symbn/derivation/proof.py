@@ -1,0 +1,120 @@
+"""Derivations as data, and the replay that every one of them passes before it is shown.
+
+What replay establishes: each line is the one before it rewritten by rules whose side conditions hold, and
+each line exists in the model. The rules of probability are identities for tables with no zeros. Both
+sides of one are continuous wherever they exist, so it holds for tables with zeros as well. For that to
+be so, a table entry always stands for the number in its table, even if its parents' states cannot occur.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from symbn.errors import ProofError, UndefinedError
+from symbn.inference.engine import Engine
+from symbn.inference.evaluate import require_possible
+from symbn.model.meaning import table_of
+from symbn.model.model import Model
+from symbn.notation.terms import (
+    Div,
+    Place,
+    Prob,
+    Term,
+    free_indices,
+    replace_at,
+    subterm,
+    walk,
+)
+from symbn.notation.text import text
+
+
+class Rule(ABC):
+    @abstractmethod
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        """The term that this one equals. Raises `ProofError` if the rule does not apply."""
+
+    def require(self, condition: object, complaint: str) -> None:
+        if not condition:
+            raise ProofError(f"{type(self).__name__} does not apply: {complaint}")
+
+
+@dataclass(frozen=True)
+class Application:
+    place: Place
+    rule: Rule
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line: rules applied one after another, and the term that they leave."""
+
+    applications: tuple[Application, ...]
+    result: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """A chain of equal terms. It is about every state of its free indices at which `left` exists."""
+
+    left: Term
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def right(self) -> Term:
+        return self.steps[-1].result if self.steps else self.left
+
+
+def assumptions(model: Model, term: Term) -> list[Prob]:
+    """The probabilities that must not be zero if the term is to exist."""
+    found = []
+    for _, part in walk(term):
+        if isinstance(part, Prob) and part.observations and not table_of(model, part) and not part.drawn:
+            found.append(Prob(part.observations, part.actions))
+        elif isinstance(part, Div) and isinstance(part.denominator, Prob) and not part.denominator.drawn:
+            found.append(
+                Prob(part.denominator.targets + part.denominator.observations, part.denominator.actions)
+            )
+    return list(dict.fromkeys(found))
+
+
+class Kernel:
+    """Applies rules in one model, and remembers which proofs it has replayed."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.model = engine.model
+        self.graph = engine.model.graph
+        self._replayed: set[Proof] = set()
+
+    def apply(self, term: Term, application: Application) -> Term:
+        try:
+            before = subterm(term, application.place)
+        except IndexError:
+            raise ProofError(f"{text(term)} has no part at {application.place}") from None
+        return replace_at(term, application.place, application.rule.rewrite(before, self))
+
+    def exists(self, term: Term) -> bool:
+        """Whether the term's assumptions hold, at every state of its indices."""
+        try:
+            for assumed in assumptions(self.model, term) if self.engine.has_zeros else ():
+                require_possible(self.engine, Prob((), assumed.events))
+        except UndefinedError:
+            return False
+        return True
+
+    def replay(self, proof: Proof) -> None:
+        if proof in self._replayed:
+            return
+        must_exist = self.exists(proof.left)
+        if not must_exist and not free_indices(proof.left):
+            raise ProofError(f"{text(proof.left)} does not exist in this model")
+        line = proof.left
+        for number, step in enumerate(proof.steps, 1):
+            for application in step.applications:
+                line = self.apply(line, application)
+            if line != step.result:
+                raise ProofError(f"the rules of line {number} give {text(line)}, not {text(step.result)}")
+            if must_exist and not self.exists(line):
+                raise ProofError(f"line {number}, {text(line)}, is given evidence that is impossible")
+        self._replayed.add(proof)

@@ -1,0 +1,230 @@
+"""The `.bn` model file."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import TypeVar
+
+from symbn import limits
+from symbn.algebra.signs import Range
+from symbn.errors import SymbnError, listing, located, nearest, notice
+from symbn.model.meaning import as_entry_value, resolve
+from symbn.model.model import Model
+from symbn.model.rows import RowChecker, entry_from
+from symbn.model.table import Entry, Setting, Table
+from symbn.model.variable import DEFAULT_STATES, Variable, check_name, find
+from symbn.notation.parser import parse_model
+from symbn.notation.statements import Assignment, Bounds, Declaration, Edges, Statement
+from symbn.notation.terms import Event, Index, Prob, variables
+from symbn.notation.text import text
+
+Kind = TypeVar("Kind", bound=Statement)
+
+
+def read(content: str, source: str = "", normalise: bool = False) -> Model:
+    return _Reader(parse_model(content, source), source).model(normalise)
+
+
+class _Reader:
+    """Statements come in any order, so it reads the graph first, then the states, then the entries."""
+
+    def __init__(self, statements: Sequence[Statement], source: str) -> None:
+        self.statements = statements
+        self.source = source
+        self.parents: dict[str, dict[str, None]] = {}
+        self.declared: dict[str, Variable] = {}
+        self.rows: dict[tuple[str, bool], dict[Setting, list[Entry | None]]] = {}
+        self.last_to_set: dict[tuple[str, bool, Setting], Statement] = {}
+
+    def each(self, kind: type[Kind]) -> list[Kind]:
+        return [statement for statement in self.statements if isinstance(statement, kind)]
+
+    def at(self, statement: Statement) -> AbstractContextManager[None]:
+        one_line = self.statements[-1].line == 1
+        return located(
+            f"{self.source}:{statement.line}" if self.source else "" if one_line else f"line {statement.line}"
+        )
+
+    def model(self, normalise: bool) -> Model:
+        self.read_graph()
+        with located(self.source):
+            known = {name: self.declared.get(name) or Variable(name) for name in self.parents}
+            tables = {
+                name: Table(known[name], tuple(map(known.__getitem__, self.parents[name]))) for name in known
+            }
+        bare = Model(tables, ranges=self.read_ranges())
+        with located(self.source):
+            bare.graph  # noqa: B018 (a cycle is reported before any entry is)
+        for statement in self.each(Assignment):
+            with self.at(statement):
+                self.read_entries(bare, statement)
+        checker = RowChecker(bare.ranges, normalise)
+        filled = []
+        for (name, drawn), rows in self.rows.items():
+            table = bare.intervention(name) if drawn else tables[name]
+            done = {}
+            for setting, row in rows.items():
+                with self.at(self.last_to_set[name, drawn, setting]):
+                    done[setting] = checker.complete(table, setting, tuple(row))
+            filled.append(replace(table, rows=done))
+        model = checker.finish(bare.with_tables(filled), self.source)
+        if unused := set(model.ranges).difference(*(table.mentions for table in model.all_tables)):
+            notice(f"no entry uses {listing(sorted(unused))}, though a range is declared")
+        return model
+
+    def read_graph(self) -> None:
+        arrows = any(statement.edges for statement in self.each(Edges))
+        self.parents = {name: {} for statement in self.each(Edges) for name in statement.variables}
+        drawn = list(self.parents)
+        spelt = {name for statement in self.each(Declaration) for name in statement.variables}
+        undeclared = [name for name in drawn if name not in spelt]
+        for declaration in self.each(Declaration):
+            with self.at(declaration):
+                for name in declaration.variables:
+                    self.declare(
+                        name if name in self.parents else find(name, undeclared) or name, declaration.states
+                    )
+        if self.each(Declaration) and isinstance(self.statements[0], Declaration):
+            self.parents = {name: {} for name in (*self.declared, *drawn)}
+        for edges in self.each(Edges):
+            for parent, child in edges.edges:
+                self.parents[child][parent] = None
+        lines = [line for line in self.each(Assignment) if len(line.entry.targets) == 1]
+        self.add_targets(lines, arrows)
+        for line in lines if not arrows else ():
+            with self.at(line):
+                self.add_parents(line.entry)
+
+    def declare(self, name: str, states: tuple[str, ...]) -> None:
+        if self.declared.setdefault(name, Variable(name, states)).states != states:
+            raise SymbnError(f"{name} is declared twice with different states; keep one")
+        self.parents.setdefault(name, {})
+
+    def add_targets(self, lines: list[Assignment], arrows: bool) -> None:
+        """A line such as P(C) = 0.2 brings its variable in, unless it looks like a slip for another."""
+        named = dict(self.parents)
+        targets = {line.entry.targets[0].variable for line in lines}
+        lacking = [name for name in named if name not in targets]
+        for line in lines:
+            target = line.entry.targets[0]
+            with self.at(line):
+                if target.do or find(target.variable, named):
+                    continue
+                if arrows and (line.entry.given or nearest(target.variable, lacking)):
+                    continue
+                self.parents.setdefault(target.variable, {})
+
+    def add_parents(self, entry: Prob) -> None:
+        child = find(entry.targets[0].variable, self.parents)
+        if child and not self.parents[child] and not entry.targets[0].do:
+            for event in entry.given:
+                parent = find(event.variable, self.parents) or event.variable
+                self.parents.setdefault(parent, {})
+                self.parents[child][parent] = None
+
+    def read_ranges(self) -> dict[str, Range]:
+        ranges: dict[str, Range] = {}
+        for statement in self.each(Bounds):
+            with self.at(statement):
+                for name in statement.parameters:
+                    check_name(name)
+                    if statement.range.low >= statement.range.high:
+                        raise SymbnError(
+                            f"the range {statement.range.describe(name)} is empty or a point; give both ends"
+                        )
+                    if ranges.setdefault(name, statement.range) != statement.range:
+                        raise SymbnError(
+                            f"{name} has two ranges; give both ends in one, as in 0 < {name} < 1/2"
+                        )
+        return ranges
+
+    def read_entries(self, bare: Model, statement: Assignment) -> None:
+        entry = resolve(bare, statement.entry)
+        assert isinstance(entry, Prob)
+        table = _table_for(bare, entry, text(statement.entry))
+        variable = table.variable
+        values = [entry_from(as_entry_value(bare, term)) for term in statement.values]
+        states = self.states_given(variable, statement, entry.targets[0])
+        allowed = {event.variable: event.state for event in entry.given if isinstance(event.state, tuple)}
+        choices = [allowed.get(parent.name, parent.states) for parent in table.parents]
+        limits.TABLE.check(math.prod(map(len, choices)) * len(variable.states), text(statement.entry))
+        rows = self.rows.setdefault((variable.name, table.drawn), {})
+        for setting in itertools.product(*choices):
+            row = rows.setdefault(setting, [None] * len(variable.states))
+            self.last_to_set[variable.name, table.drawn, setting] = statement
+            for state, new in zip(states, values, strict=True):
+                old = row[variable.position[state]] = row[variable.position[state]] or new
+                if old.value != new.value:
+                    both = f"{text(old.written)} and {text(new.written)}"
+                    raise SymbnError(f"{table.label(setting, state)} is given twice, as {both}; keep one")
+
+    def states_given(self, variable: Variable, statement: Assignment, target: Event) -> tuple[str, ...]:
+        """The states that the line's values belong to."""
+        shown, count = text(statement.entry), len(statement.values)
+        if count == 1 and isinstance(target.state, tuple):
+            return target.state
+        if not isinstance(statement.entry.targets[0].state, Index):
+            raise SymbnError(
+                f"{shown} is one entry, but has {count} values; for a whole row leave out the state"
+            )
+        if variable.name not in self.declared:
+            name, (first, second, *_) = text.name(variable.name), map(text, statement.values)
+            if count > len(DEFAULT_STATES):
+                raise SymbnError(f"the row {shown} needs declared states, as in {name}: low, middle, high")
+            raise SymbnError(
+                f"the row {shown} could mean that {name} is true with probability {first} or {second}; "
+                f"declare '{name}: 1, 0' for the first or '{name}: 0, 1' for the second"
+            )
+        if count != len(variable.states):
+            raise SymbnError(
+                f"the row {shown} has {count} of {len(variable.states)} values; give one for each of {listing(variable.states)}"
+            )
+        return variable.states
+
+
+def _table_for(bare: Model, entry: Prob, shown: str) -> Table:
+    target = entry.targets[0]
+    if len(entry.targets) > 1 or entry.actions or not target.is_point:
+        raise SymbnError(f"{shown} is not a table entry; give one state of one variable, given its parents")
+    table = bare.intervention(target.variable) if target.do else bare.tables[target.variable]
+    parents = [parent.name for parent in table.parents]
+    if sorted(variables(entry.given)) != sorted(parents):
+        has = f"the parents {listing(parents)}" if parents else "no parents"
+        raise SymbnError(
+            f"{shown} does not fit the graph, where {text.event(replace(target, state=True))} has {has}; make them agree"
+        )
+    return table
+
+
+def write(model: Model) -> str:
+    """Text that `read` turns into an equal model."""
+    tables = model.tables
+    blocks = [
+        [
+            f"{text.name(name)}: {', '.join(map(text.state, table.variable.states))}"
+            for name, table in tables.items()
+        ],
+        [
+            f"{text.names(parents)} -> {text.name(name)}"
+            for name, parents in model.graph.parents.items()
+            if parents
+        ],
+        *(list(_entries(table)) for table in model.all_tables),
+        [bounds.describe(text.parameter(name)) for name, bounds in model.ranges.items()],
+    ]
+    return "\n".join("".join(f"{line}\n" for line in block) for block in blocks if block)
+
+
+def _entries(table: Table) -> Iterator[str]:
+    for setting, row in table.rows.items():
+        written = {
+            state: text(entry.written)
+            for state, entry in zip(table.variable.states, row, strict=True)
+            if entry
+        }
+        if all(row):
+            yield f"{table.label(setting)} = {', '.join(written.values())}"
+        else:
+            yield from (f"{table.label(setting, state)} = {value}" for state, value in written.items())

@@ -1,0 +1,1 @@
+"""Plan an elimination, run it, and evaluate any term or condition."""

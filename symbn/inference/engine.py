@@ -1,0 +1,139 @@
+"""A model made ready for elimination."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symbn.inference.layout import layout_of
+from symbn.inference.order import members
+from symbn.inference.plan import plan, run
+from symbn.inference.rings import Polynomials, Ring, Support
+from symbn.model.model import Model
+from symbn.model.table import Table
+
+
+class Evidence:
+    """The states that some variables may have. Those in `cut` are set by intervention.
+
+    `named`, `fixed` and `cut` are bit masks, and `fixed` holds the variables that have one state.
+    """
+
+    __slots__ = ("cut", "fixed", "named", "states")
+
+    def __init__(self, states: Mapping[int, tuple[str, ...]], cut: int = 0) -> None:
+        self.states = states
+        self.cut = cut
+        self.named = self.fixed = 0
+        for number, allowed in states.items():
+            self.named |= 1 << number
+            if len(allowed) == 1:
+                self.fixed |= 1 << number
+
+    def key(self) -> tuple[frozenset[tuple[int, tuple[str, ...]]], int]:
+        return frozenset(self.states.items()), self.cut
+
+
+class Engine:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        parents = model.graph.parents
+        self.layout = layout_of(tuple((v, model.tables[v].shape[-1], parents[v]) for v in model.graph.order))
+        self.tables = [model.tables[name] for name in self.layout.names]
+        self.symbolic = sum(1 << number for number, table in enumerate(self.tables) if not table.is_numeric)
+        self.integers, self.support = Ring(), Support()
+        self._everything: list[Any] = [slice(None)] * len(self.tables) + [Ellipsis]
+        self._slicers = [itemgetter(*reversed(members(family)), -1) for family in self.layout.family]
+        self._drawing: dict[frozenset[str], Engine] = {}
+
+    @cached_property
+    def has_zeros(self) -> bool:
+        return any(table.risky_states for table in self.model.all_tables)
+
+    def drawing(self, names: Iterable[str]) -> Engine:
+        """The engine of the model in which these variables follow their intervention distributions."""
+        key = frozenset(names)
+        if key and key not in self._drawing:
+            self._drawing[key] = Engine(self.model.drawing(key))
+        return self._drawing[key] if key else self
+
+    def tables_in(self, tables: int) -> list[Table]:
+        return [self.tables[number] for number in members(tables)]
+
+    def exact_ring(self, tables: int) -> Ring:
+        return (
+            Polynomials(self.tables_in(tables & self.symbolic)) if tables & self.symbolic else self.integers
+        )
+
+    def requisite(self, targets: int, evidence: Evidence) -> int:
+        """The tables that the probability of the targets depends on. All others cancel or sum to 1."""
+        within = self.layout.ancestors(targets | evidence.named, evidence.cut)
+        return self.layout.component(targets & within, within, evidence.fixed)
+
+    def independent_parts(self, evidence: Evidence, among: int = -1) -> Iterator[int]:
+        """The probability of the evidence is a product, with one factor for each of these sets of tables."""
+        within = self.layout.ancestors(evidence.named, evidence.cut)
+        waiting = evidence.named & within & among
+        while waiting:
+            part = self.layout.component(waiting & -waiting, within, evidence.fixed)
+            waiting &= ~part
+            yield part
+
+    def possible(self, evidence: Evidence, trusted: int = 0) -> bool:
+        """Whether the evidence can occur, as far as the tables outside `trusted` go.
+
+        An unobserved variable always has some state, so only zeros in an observed one's table can forbid it.
+        """
+        suspects = 0
+        for number, allowed in evidence.states.items():
+            if not allowed:
+                return False
+            if self.tables[number].risky_states.issuperset(allowed):
+                suspects |= 1 << number
+        suspects &= ~trusted
+        return not suspects or all(
+            self.weights(self.support, part, evidence)[0]
+            for part in self.independent_parts(evidence, suspects)
+        )
+
+    def weights(self, ring: Ring, tables: int, evidence: Evidence, keep: int = 0) -> NDArray[Any]:
+        """The product of the tables, at the evidence, summed over all but `keep`. Flat, and scaled."""
+        if not tables:
+            return np.ones(1, dtype=object)
+        observed = evidence.fixed & ~keep
+        chosen = plan(self.layout, tables, observed, keep)
+        where = self._everything.copy()
+        for number, allowed in evidence.states.items():
+            if observed >> number & 1:
+                where[number] = self.tables[number].variable.position[allowed[0]]
+        lifted, slicers = ring.lifted, self._slicers
+        factors = [(lifted.get(n) or self._lift(ring, n))[0][slicers[n](where)] for n in chosen.tables]
+        for number in members(evidence.named & ~evidence.fixed & tables):
+            slot = chosen.tables.index(number)
+            factors[slot] = self._restrict(factors[slot], number, observed, evidence.states[number])
+        return run(chosen, factors, ring.watch)
+
+    def scale(self, ring: Ring, tables: int) -> Any:
+        """What `weights` over these tables must be divided by."""
+        return math.prod((ring.lifted.get(n) or self._lift(ring, n))[1] for n in members(tables))
+
+    def _lift(self, ring: Ring, number: int) -> tuple[NDArray[Any], Any]:
+        table = self.tables[number]
+        array, scale = ring.lift(table)
+        axes = [self.layout.number[variable.name] for variable in (*table.parents, table.variable)]
+        ring.lifted[number] = array.transpose(sorted(range(len(axes)), key=axes.__getitem__)).copy(), scale
+        return ring.lifted[number]
+
+    def _restrict(
+        self, factor: NDArray[Any], number: int, observed: int, allowed: tuple[str, ...]
+    ) -> NDArray[Any]:
+        axis = (self.layout.family[number] & ~observed & (1 << number) - 1).bit_count()
+        factor = factor.copy()
+        factor.swapaxes(0, axis)[[state not in allowed for state in self.tables[number].variable.states]] = 0
+        return factor

@@ -1,0 +1,200 @@
+"""The value of any term."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from symbn import limits
+from symbn.errors import UndefinedError
+from symbn.inference.engine import Engine, Evidence
+from symbn.inference.order import members
+from symbn.inference.rings import Ring
+from symbn.model.meaning import locate, table_of
+from symbn.model.model import Model
+from symbn.notation.terms import (
+    Events,
+    Index,
+    Prob,
+    Sum,
+    Term,
+    bind,
+    factors,
+    free_indices,
+    instantiate,
+    multiply,
+    variables,
+)
+from symbn.notation.text import text
+from symbn.notation.values import operate
+
+States: TypeAlias = Mapping[Index, tuple[str, ...]]
+"""One state for each of some indices."""
+
+_CELLS_AT_ONCE = 4096
+
+
+def assignments(model: Model, indices: Sequence[Index], true_first: bool = True) -> Iterator[States]:
+    """Every way to give the indices states. The last changes fastest."""
+    ranging = [model.tables[index.variable].variable for index in indices]
+    limits.TERMS.check(
+        math.prod(len(variable.states) for variable in ranging), "going through all the states"
+    )
+    for states in itertools.product(*(v.reading_order if true_first else v.states for v in ranging)):
+        yield {index: (state,) for index, state in zip(indices, states, strict=True)}
+
+
+def evidence_of(engine: Engine, events: Events, at: States, cut: Iterable[str] = ()) -> Evidence:
+    """Events on the same variable are intersected, which may leave it no state."""
+    states: dict[int, tuple[str, ...]] = {}
+    for event in events:
+        allowed: Any = at[event.state] if isinstance(event.state, Index) else event.state
+        number = engine.layout.number[event.variable]
+        states[number] = tuple(state for state in states.get(number, allowed) if state in allowed)
+    return Evidence(states, _mask(engine, cut))
+
+
+def _mask(engine: Engine, names: Iterable[str]) -> int:
+    return sum(1 << engine.layout.number[name] for name in set(names))
+
+
+def require_possible(engine: Engine, prob: Prob) -> None:
+    """Raise an error unless the probability's evidence can occur, whatever states its indices have."""
+    engine = engine.drawing(variables(prob.drawn))
+    if engine.has_zeros or len(set(variables(prob.given))) < len(prob.given):
+        for at in assignments(engine.model, free_indices(Prob(prob.given))):
+            if not engine.possible(evidence_of(engine, prob.given, at, variables(prob.actions))):
+                raise impossible(bind(prob.given, at))
+
+
+def impossible(given: Events) -> UndefinedError:
+    shown = ", ".join(map(text.event, given))
+    return UndefinedError(
+        f"the evidence {shown} is impossible (it has probability 0), so nothing can be given it"
+    )
+
+
+class Evaluator:
+    """Evaluates terms exactly, and remembers what had to be non-zero for them to exist.
+
+    With `read_tables`, an entry is read from its table even if its parents' states cannot occur.
+    """
+
+    def __init__(self, engine: Engine, read_tables: bool = False) -> None:
+        self.engine = engine
+        self.read_tables = read_tables
+        self.evidence: dict[Any, tuple[Engine, Evidence, Prob]] = {}
+        self.divisors: list[Any] = []
+        self.tables_used: dict[Engine, int] = {}
+        self._rings: dict[tuple[Engine, int], Ring] = {}
+        self._weights: dict[Any, Any] = {}
+        self._sums: dict[Sum, tuple[Term, tuple[Index, ...], dict[Any, Any]]] = {}
+
+    def value(self, term: Term, at: States | None = None) -> Any:
+        """`at` gives each free index a state."""
+        at = at or {}
+        if isinstance(term, Prob):
+            return self._probability(term, at)
+        if isinstance(term, Sum):
+            return self._sum(term, at)
+        return operate(term, lambda part: self.value(part, at), self.divisors)
+
+    def ring(self, engine: Engine, tables: int) -> Ring:
+        key = engine, tables & engine.symbolic
+        if key not in self._rings:
+            self._rings[key] = engine.exact_ring(tables)
+        return self._rings[key]
+
+    def _sum(self, term: Sum, at: States) -> Any:
+        if term not in self._sums:
+            self._sums[term] = _pushed_inward(self.engine.model, term), free_indices(term), {}
+        nested, free, known = self._sums[term]
+        key = tuple(at[index] for index in free)
+        if key not in known:
+            if isinstance(nested, Sum) and len(term.indices) == 1:
+                parts = (
+                    self.value(term.body, {**at, **one})
+                    for one in assignments(self.engine.model, term.indices)
+                )
+                known[key] = sum(parts, Fraction(0))
+            else:
+                known[key] = self.value(nested, at)
+        return known[key]
+
+    def _probability(self, prob: Prob, at: States) -> Any:
+        if self.read_tables and table_of(self.engine.model, prob):
+            table, setting, state = locate(self.engine.model, instantiate(prob, at))
+            return table.values(setting)[table.variable.position[state]]
+        engine = self.engine.drawing(variables(prob.drawn))
+        given = evidence_of(engine, prob.given, at, variables(prob.actions))
+        if (engine, given.key()) not in self.evidence:
+            if not engine.possible(given):
+                raise impossible(bind(prob.given, at))
+            shown = Prob(bind(prob.observations, at), bind(prob.actions, at))
+            self.evidence[engine, given.key()] = engine, given, shown
+        joint = evidence_of(engine, prob.events, at, variables(prob.actions))
+        if not all(joint.states.values()):
+            return Fraction(0)
+        above = engine.requisite(_mask(engine, variables(prob.targets)) & ~given.fixed, given)
+        below = above & engine.layout.ancestors(given.named, given.cut)
+        self.tables_used[engine] = self.tables_used.get(engine, 0) | above
+        ring = self.ring(engine, above)
+        ranging = _mask(engine, (event.variable for event in prob.events if isinstance(event.state, Index)))
+        denominator = self._weight(engine, ring, below, given, ranging) * engine.scale(ring, above & ~below)
+        if denominator == 0:
+            raise impossible(bind(prob.given, at))
+        return ring.divide(self._weight(engine, ring, above, joint, ranging), denominator)
+
+    def _weight(self, engine: Engine, ring: Ring, tables: int, evidence: Evidence, ranging: int) -> Any:
+        """One elimination serves all the states of the ranging variables."""
+        layout = engine.layout
+        kept = [n for n in reversed(members(ranging & evidence.fixed)) if layout.mentioning[n] & tables]
+        while math.prod(layout.sizes[number] for number in kept) > _CELLS_AT_ONCE:
+            kept.pop()
+        rest = frozenset(item for item in evidence.states.items() if item[0] not in kept)
+        key = engine, ring, tables, rest, *kept
+        if key not in self._weights:
+            flat = engine.weights(ring, tables, evidence, sum(1 << number for number in kept))
+            self._weights[key] = flat.reshape([layout.sizes[number] for number in kept])
+        return self._weights[key][
+            tuple(engine.tables[n].variable.position[evidence.states[n][0]] for n in kept)
+        ]
+
+
+def _pushed_inward(model: Model, term: Sum) -> Term:
+    """Sums over one index each, around only the factors that mention it: variable elimination on a term."""
+    if len(term.indices) == 1:
+        return term
+    parts = [(factor, set(free_indices(factor))) for factor in factors(term.body)]
+
+    def scope(index: Index) -> set[Index]:
+        return {index}.union(*(free for _, free in parts if index in free))
+
+    def cells(index: Index) -> int:
+        return math.prod(model.tables[other.variable].shape[-1] for other in scope(index))
+
+    limits.NESTING.check(len(term.indices), "the sum")
+    waiting = list(term.indices)
+    while waiting:
+        index = min(waiting, key=cells)
+        waiting.remove(index)
+        limits.TERMS.check(cells(index), "the sum")
+        inner = Sum((index,), multiply([factor for factor, free in parts if index in free]))
+        parts = [*(part for part in parts if index not in part[1]), (inner, scope(index) - {index})]
+    return multiply([factor for factor, _ in parts])
+
+
+def cells(evaluator: Evaluator, term: Term, axes: Sequence[Index]) -> dict[tuple[str, ...], Any]:
+    """The value at each state of the axes, or None where it does not exist. It must exist somewhere."""
+    found: dict[tuple[str, ...], Any] = {}
+    failure = None
+    for at in assignments(evaluator.engine.model, axes, true_first=False):
+        key = tuple(state for (state,) in at.values())
+        try:
+            found[key] = evaluator.value(term, at)
+        except UndefinedError as error:
+            found[key], failure = None, failure or error
+    if failure and all(value is None for value in found.values()):
+        raise failure
+    return found

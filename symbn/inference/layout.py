@@ -1,0 +1,87 @@
+"""A graph numbered for elimination, and the pruning that decides which tables a query needs."""
+
+import math
+from functools import lru_cache
+from typing import TypeAlias
+
+from symbn.inference.order import fill, greedy_order, members
+
+Families: TypeAlias = tuple[tuple[str, int, tuple[str, ...]], ...]
+"""Each variable with its number of states and its parents, in topological order."""
+
+Shape: TypeAlias = tuple[int, ...]
+_REMEMBERED = 50_000
+
+
+class Layout:
+    """Variables are numbered so that highest first is a good order of elimination.
+
+    A table has its variable's number, and every array has its axes in rising order of number.
+    """
+
+    def __init__(self, families: Families) -> None:
+        position = {name: k for k, (name, _, _) in enumerate(families)}
+        scopes = [sum(1 << position[other] for other in (name, *parents)) for name, _, parents in families]
+        order = greedy_order(scopes, 0, [size for _, size, _ in families], fill)[::-1]
+        self.names = [families[k][0] for k in order]
+        self.sizes = [families[k][1] for k in order]
+        self.number = {name: number for number, name in enumerate(self.names)}
+        self.family = [1 << number for number in range(len(order))]
+        self.ancestry = self.family.copy()
+        self.mentioning = self.family.copy()
+        for name, _, parents in families:
+            child = self.number[name]
+            for parent in map(self.number.__getitem__, parents):
+                self.family[child] |= 1 << parent
+                self.ancestry[child] |= self.ancestry[parent]
+                self.mentioning[parent] |= 1 << child
+        self.alignments: dict[tuple[int, int, int], tuple[Shape, Shape, int, int]] = {}
+
+    def ancestors(self, variables: int, cut: int = 0) -> int:
+        """The tables that are not barren: those of the variables and above, stopping short of `cut`."""
+        step = self.family if cut else self.ancestry
+        found, waiting = 0, variables & ~cut
+        while waiting:
+            top = waiting.bit_length() - 1
+            found |= 1 << top if cut else step[top]
+            waiting = (waiting | step[top]) & ~(found | cut)
+        return found
+
+    def component(self, start: int, within: int, blocked: int) -> int:
+        """The tables within a set that are linked to `start` by variables that are not blocked."""
+        family, mentioning = self.family, self.mentioning
+        # A variable that is not blocked links every table that mentions it, its own among them.
+        found = waiting = start
+        spread = blocked
+        while waiting:
+            top = waiting.bit_length() - 1
+            waiting ^= 1 << top
+            fresh = family[top] & ~spread
+            spread |= fresh
+            while fresh:
+                top = fresh.bit_length() - 1
+                fresh ^= 1 << top
+                new = mentioning[top] & within & ~found
+                found |= new
+                waiting |= new
+        return found
+
+    def cells(self, scope: int) -> int:
+        return math.prod(map(self.sizes.__getitem__, members(scope)))
+
+    def align(self, left: int, right: int, summed: int) -> tuple[Shape, Shape, int, int]:
+        """Shapes that line two scopes up, the summed variable's axis, and the number of products."""
+        axes = members(left | right)[::-1]
+        sizes = self.sizes
+        if len(self.alignments) > _REMEMBERED:
+            self.alignments.clear()
+        found = self.alignments[left, right, summed] = (
+            (*[sizes[axis] if left >> axis & 1 else 1 for axis in axes], 1, 1),
+            (*[sizes[axis] if right >> axis & 1 else 1 for axis in axes], 1, 1),
+            ((left | right) & summed - 1).bit_count() if summed else -1,
+            math.prod([sizes[axis] for axis in axes]),
+        )
+        return found
+
+
+layout_of = lru_cache(16)(Layout)

@@ -1,0 +1,46 @@
+"""The sizes past which work is refused. An environment variable raises each of them."""
+
+import os
+from dataclasses import dataclass
+from decimal import Decimal
+
+from symbn.errors import LimitError, SymbnError
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: str
+    default: int
+    unit: str
+
+    @property
+    def value(self) -> int:
+        setting = os.environ.get(self.name, str(self.default))
+        if not setting.isdecimal():
+            raise SymbnError(f"{self.name} is {setting!r}; set it to a whole number")
+        return max(int(setting), self.default)
+
+    def check(self, amount: int, subject: str, advice: str = "") -> None:
+        if amount > self.default and amount > self.value:
+            fix = f"{advice}, or raise" if advice else "raise"
+            raise LimitError(
+                f"{subject} needs {_rough(amount)} {self.unit}, past the limit of {_rough(self.value)}; "
+                f"{fix} the environment variable {self.name}"
+            )
+
+
+def _rough(amount: int) -> str:
+    return f"{amount:,}" if amount < 10**12 else f"{Decimal(amount):.1e}"
+
+
+FILE = Limit("SYMBN_MAX_FILE", 200_000_000, "bytes or more")
+NESTING = Limit("SYMBN_MAX_NESTING", 100, "levels of nesting")
+DIGITS = Limit("SYMBN_MAX_DIGITS", 100_000, "digits")
+DEGREE = Limit("SYMBN_MAX_DEGREE", 1_000, "as its degree")
+VARIABLES = Limit("SYMBN_MAX_VARIABLES", 50_000, "variables")
+TABLE = Limit("SYMBN_MAX_TABLE", 1_000_000, "entries")
+SYMBOLS = Limit("SYMBN_MAX_SYMBOLS", 20_000, "symbols")
+PLAN = Limit("SYMBN_MAX_PLAN", 100_000_000, "multiplications")
+POLYNOMIAL = Limit("SYMBN_MAX_POLYNOMIAL", 100_000_000, "words of polynomial")
+TERMS = Limit("SYMBN_MAX_TERMS", 200_000, "terms")
+LEMMAS = Limit("SYMBN_MAX_LEMMAS", 150, "lemmas")

@@ -1,0 +1,1 @@
+"""Networks as plain frozen data, and how they are built and changed."""

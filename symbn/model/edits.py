@@ -1,0 +1,109 @@
+"""New models from old."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+
+from symbn.algebra.ratio import Value
+from symbn.algebra.signs import UNIT, signs
+from symbn.errors import SymbnError, notice
+from symbn.model.meaning import as_entry_value, locate, resolve
+from symbn.model.model import Model
+from symbn.model.rows import RowChecker, derived, entry_from, settle, substitute
+from symbn.model.table import Entry, Row, Setting, Table
+from symbn.notation.terms import Parameter, Prob, Term
+from symbn.notation.text import text
+
+
+def assign(model: Model, values: Mapping[Prob | Parameter, Term]) -> Model:
+    """Give new values to parameters and to entries. The rest of a changed row keeps its proportions."""
+    entries = {key: entry_from(as_entry_value(model, term)) for key, term in values.items()}
+    parameters = {
+        model.parameter(key.name): new for key, new in entries.items() if isinstance(key, Parameter)
+    }
+    for name, new in parameters.items():
+        _check_range(model, name, new)
+    ranges = {name: bounds for name, bounds in model.ranges.items() if name not in parameters}
+    changed = substitute(replace(model, ranges=ranges), parameters)
+    # A parameter that is replaced by a term in itself is still the same parameter.
+    changed = replace(changed, ranges={n: b for n, b in model.ranges.items() if n in changed.parameters})
+    return settle(_set_entries(changed, {key: new for key, new in entries.items() if isinstance(key, Prob)}))
+
+
+def _check_range(model: Model, name: str, new: Entry) -> None:
+    bounds = model.ranges.get(name, UNIT)
+    if isinstance(new.value, Fraction):
+        outside = new.value not in bounds
+    else:
+        outside = {-1} in (
+            signs(new.value - bounds.low, model.ranges),
+            signs(bounds.high - new.value, model.ranges),
+        )
+    if outside:
+        raise SymbnError(
+            f"{name} = {text(new.written)} is outside its range {bounds.describe(name)}; "
+            "choose a value in it, or declare a wider range in the model"
+        )
+
+
+def _set_entries(model: Model, entries: Mapping[Prob, Entry]) -> Model:
+    changes: dict[tuple[str, bool], tuple[Table, dict[Setting, dict[int, Entry]]]] = {}
+    for prob, new in entries.items():
+        table, setting, state = locate(model, resolve(model, prob))
+        row = changes.setdefault((table.variable.name, table.drawn), (table, {}))[1].setdefault(setting, {})
+        if row.setdefault(table.variable.position[state], new).value != new.value:
+            raise SymbnError(f"{table.label(setting, state)} is given twice with different values; keep one")
+    checker = RowChecker(model.ranges, tolerance=Fraction(0))
+    tables = []
+    for table, rows in changes.values():
+        done = {each: checker.complete(table, each, _covary(table, each, new)) for each, new in rows.items()}
+        tables.append(replace(table, rows={**table.rows, **done}))
+    return model.with_tables(tables)
+
+
+def _covary(table: Table, setting: Setting, new: Mapping[int, Entry]) -> Row:
+    old = table.row(setting)
+    rest = {position: entry for position, entry in enumerate(old) if position not in new}
+    if len(rest) < 2:
+        return tuple(new.get(position) for position in range(len(old)))
+    if not all(old):
+        return tuple(new.get(position, entry) for position, entry in enumerate(old))
+    left: Value = 1 - sum((entry.value for entry in new.values()), Fraction(0))
+    if isinstance(left, Fraction) and left < 0:
+        return tuple(new.get(position) for position in range(len(old)))
+    weights = {position: entry.value for position, entry in rest.items() if entry}
+    if left != 0 and not any(weights.values()):
+        notice(f"the other entries of {table.label(setting)} were all 0, so they share what is left equally")
+    if not any(weights.values()):
+        weights = dict.fromkeys(weights, Fraction(1))
+    scale = left / sum(weights.values(), Fraction(0))
+    return tuple(new.get(k) or derived(weights[k] * scale, *old, *new.values()) for k in range(len(old)))
+
+
+def intervene(model: Model, states: Mapping[str, object]) -> Model:
+    """Cut the arrows into each variable and hold it at a state."""
+    chosen: dict[str, str] = {}
+    for name, written in states.items():
+        variable = model.variable(name)
+        if chosen.setdefault(variable.name, variable.state(written)) != variable.state(written):
+            raise SymbnError(f"{variable.name} is set to two states; keep one")
+    cited = {name for table in model.all_tables for name in table.mentions}
+    tables = []
+    for name, state in chosen.items():
+        variable = model.tables[name].variable
+        if lost := cited and cited.intersection(model.tables[name].free_entries()):
+            raise SymbnError(
+                f"another table is written in terms of {min(lost)}; give that entry a name first"
+            )
+        tables.append(
+            Table(variable, (), {(): tuple(derived(Fraction(each == state)) for each in variable.states)})
+        )
+    return model.with_tables(tables)
+
+
+def forget(model: Model) -> Model:
+    """The same graph, with every table entry a symbol again."""
+    tables = {name: Table(table.variable, table.parents) for name, table in model.tables.items()}
+    kept = model.interventions
+    used = frozenset().union(*(table.mentions for table in kept.values()))
+    return Model(tables, kept, {name: bounds for name, bounds in model.ranges.items() if name in used})

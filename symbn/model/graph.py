@@ -1,0 +1,88 @@
+"""Directed acyclic graphs and d-separation."""
+
+from __future__ import annotations
+
+import graphlib
+from collections.abc import Collection, Iterable, Mapping
+
+from symbn import limits
+from symbn.errors import SymbnError
+
+
+class Graph:
+    """Where a method takes `cut`, it works in the graph with no arrows into those variables."""
+
+    def __init__(self, parents: Mapping[str, tuple[str, ...]]) -> None:
+        limits.VARIABLES.check(len(parents), "the model")
+        self.parents = parents
+        self.children: dict[str, list[str]] = {name: [] for name in parents}
+        for name in parents:
+            for parent in parents[name]:
+                self.children[parent].append(name)
+        try:
+            self.order = tuple(graphlib.TopologicalSorter(parents).static_order())
+        except graphlib.CycleError as error:
+            cycle = (
+                error.args[1] if len(error.args[1]) < 12 else [*error.args[1][:8], "...", error.args[1][-1]]
+            )
+            raise SymbnError(f"the graph has the cycle {' -> '.join(cycle)}; remove an arrow") from None
+        self.rank = {name: position for position, name in enumerate(self.order)}
+
+    def ancestors(self, names: Iterable[str], cut: Collection[str] = ()) -> set[str]:
+        """The variables themselves and everything above them."""
+        found = set(names)
+        stack = list(found)
+        while stack:
+            name = stack.pop()
+            if name not in cut:
+                new = [parent for parent in self.parents[name] if parent not in found]
+                found.update(new)
+                stack += new
+        return found
+
+    def descendants(self, names: Iterable[str], cut: Collection[str] = ()) -> set[str]:
+        """Everything at the end of a directed path of one or more arrows from the variables."""
+        found: set[str] = set()
+        stack = list(names)
+        while stack:
+            new = [child for child in self.children[stack.pop()] if child not in found and child not in cut]
+            found.update(new)
+            stack += new
+        return found
+
+    def connected(
+        self,
+        sources: Iterable[str],
+        given: Collection[str],
+        cut: Collection[str] = (),
+        mute: Collection[str] = (),
+    ) -> set[str]:
+        """Every variable that an open path from the sources reaches, with no arrows out of `mute`.
+
+        This is Shachter's Bayes ball. A given variable is included if the ball hits it.
+        """
+        seen = {(name, True) for name in sources}
+        stack = list(seen)
+        while stack:
+            name, from_child = stack.pop()
+            passes = name not in given
+            moves = []
+            if passes == from_child and name not in cut:
+                moves += [(parent, True) for parent in self.parents[name] if parent not in mute]
+            if passes and name not in mute:
+                moves += [(child, False) for child in self.children[name] if child not in cut]
+            stack += (move for move in moves if move not in seen)
+            seen.update(moves)
+        return {name for name, _ in seen}
+
+    def separated(
+        self,
+        left: Iterable[str],
+        right: Iterable[str],
+        given: Iterable[str] = (),
+        cut: Collection[str] = (),
+        mute: Collection[str] = (),
+    ) -> bool:
+        """Whether `given` d-separates the two sets. A given variable is separated from everything."""
+        given = set(given)
+        return self.connected(set(left) - given, given, cut, mute).isdisjoint(set(right) - given)

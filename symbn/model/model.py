@@ -1,0 +1,74 @@
+"""A Bayesian network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+
+from symbn.algebra.ratio import natural_order
+from symbn.algebra.signs import Box
+from symbn.errors import SymbnError, choices
+from symbn.model.graph import Graph
+from symbn.model.table import Entry, Table
+from symbn.model.variable import Variable, find
+from symbn.notation.terms import names_entry
+from symbn.notation.values import spell
+
+
+@dataclass(frozen=True)
+class Model:
+    """Tables are in the declared order. `interventions` and `ranges` hold only what was declared."""
+
+    tables: Mapping[str, Table]
+    interventions: Mapping[str, Table] = field(default_factory=dict)
+    ranges: Box = field(default_factory=dict)
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph({name: tuple(p.name for p in table.parents) for name, table in self.tables.items()})
+
+    @property
+    def all_tables(self) -> list[Table]:
+        return [*self.tables.values(), *self.interventions.values()]
+
+    @cached_property
+    def parameters(self) -> tuple[str, ...]:
+        """The named ones."""
+        names = set(self.ranges).union(*(table.mentions for table in self.all_tables))
+        return tuple(sorted((name for name in names if not names_entry(name)), key=natural_order))
+
+    def variable(self, name: str) -> Variable:
+        if not isinstance(name, str):
+            raise SymbnError(f"a variable is named by text, not by {name!r}")
+        found = find(name, self.tables)
+        if found is None:
+            raise SymbnError(f"unknown variable {name}; {choices(name, self.tables, 'variables')}")
+        return self.tables[found].variable
+
+    def parameter(self, name: str) -> str:
+        if name not in self.parameters:
+            hint = choices(name, self.parameters, "parameters")
+            if name in self.tables:
+                hint = f"{name} is a variable, so write P({name})"
+            raise SymbnError(f"unknown parameter {name}; {hint}")
+        return name
+
+    def intervention(self, name: str) -> Table:
+        """The distribution that an intervention draws the variable from. The default is uniform."""
+        if name in self.interventions:
+            return self.interventions[name]
+        variable = self.tables[name].variable
+        share = Fraction(1, len(variable.states))
+        return Table(variable, (), {(): (Entry(share, spell(share)),) * len(variable.states)}, drawn=True)
+
+    def with_tables(self, changed: Iterable[Table]) -> Model:
+        tables, interventions = dict(self.tables), dict(self.interventions)
+        for table in changed:
+            (interventions if table.drawn else tables)[table.variable.name] = table
+        return replace(self, tables=tables, interventions=interventions)
+
+    def drawing(self, names: Iterable[str]) -> Model:
+        """The model in which these variables ignore their parents and follow their intervention distributions."""
+        return replace(self, tables={**self.tables, **{name: self.intervention(name) for name in names}})

@@ -1,0 +1,130 @@
+"""Conditional probability tables."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symbn import limits
+from symbn.algebra import ratio
+from symbn.algebra.ratio import Value
+from symbn.model.variable import Variable
+from symbn.notation.terms import Event, Index, Prob, Term
+from symbn.notation.text import text
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    value: Value
+    written: Term = field(compare=False)
+
+
+Row: TypeAlias = tuple[Entry | None, ...]
+"""One entry for each state, in the declared order. Either all are given, or at least two are not."""
+
+Setting: TypeAlias = tuple[str, ...]
+"""A state for each parent."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows that were not given are left out. An intervention distribution is a table that is `drawn`."""
+
+    variable: Variable
+    parents: tuple[Variable, ...] = ()
+    rows: Mapping[Setting, Row] = field(default_factory=dict)
+    drawn: bool = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(variable.states) for variable in (*self.parents, self.variable))
+
+    def settings(self) -> Iterator[Setting]:
+        """Every setting of the parents, with the last parent changing fastest."""
+        limits.TABLE.check(math.prod(self.shape), f"the table of {self.variable.name}")
+        return itertools.product(*(parent.states for parent in self.parents))
+
+    def row(self, setting: Setting) -> Row:
+        return self.rows.get(setting) or (None,) * len(self.variable.states)
+
+    def label(self, setting: Setting, state: str | None = None) -> str:
+        """The entry as one would write it, or the whole row if there is no state."""
+        name = self.variable.name
+        target = self.variable.shorthand(state, self.drawn) if state else Event(name, Index(name), self.drawn)
+        return text(Prob((target,), tuple(map(Variable.shorthand, self.parents, setting))))
+
+    def missing(self, setting: Setting) -> list[str]:
+        """The states whose entries were not given. The last follows from the rest, which are free."""
+        row, position = self.row(setting), self.variable.position
+        return [state for state in self.variable.reading_order if row[position[state]] is None]
+
+    def values(self, setting: Setting) -> list[Value]:
+        values: list[Value] = [entry.value if entry else Fraction(0) for entry in self.row(setting)]
+        if missing := self.missing(setting):
+            position = self.variable.position
+            for state in missing[:-1]:
+                values[position[state]] = ratio.symbol(self.label(setting, state))
+            values[position[missing[-1]]] = 1 - sum(values, Fraction(0))
+        return values
+
+    @cached_property
+    def free_count(self) -> int:
+        """How many entries are symbols because they were not given."""
+        absent = math.prod(self.shape[:-1]) - len(self.rows)
+        partial = sum(row.count(None) - 1 for row in self.rows.values() if not all(row))
+        return absent * (self.shape[-1] - 1) + partial
+
+    def free_entries(self) -> Iterator[str]:
+        settings = itertools.product(*(parent.reading_order for parent in self.parents))
+        for setting in settings if self.free_count else ():
+            yield from (self.label(setting, state) for state in self.missing(setting)[:-1])
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        """The symbols in the entries that were given."""
+        values = (entry.value for row in self.rows.values() for entry in row if entry)
+        return frozenset().union(*(value.symbols for value in values if isinstance(value, ratio.Ratio)))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return not self.free_count and not self.mentions
+
+    @cached_property
+    def array(self) -> NDArray[Any]:
+        """All values, with the parents' axes first."""
+        limits.SYMBOLS.check(self.free_count, f"the table of {self.variable.name}", "give its entries")
+        return np.array([self.values(setting) for setting in self.settings()], dtype=object).reshape(
+            self.shape
+        )
+
+    @cached_property
+    def integers(self) -> tuple[NDArray[Any], int]:
+        """A numeric table as whole numbers over one denominator."""
+        scale = math.lcm(*{value.denominator for value in self.array.flat})
+        scaled = [value.numerator * (scale // value.denominator) for value in self.array.flat]
+        return np.array(scaled, dtype=object).reshape(self.shape), scale
+
+    @cached_property
+    def support(self) -> NDArray[np.bool_]:
+        """Which entries are not plainly zero."""
+        rows = [[entry is None or entry.value != 0 for entry in self.row(each)] for each in self.settings()]
+        return np.array(rows, dtype=bool).reshape(self.shape)
+
+    @cached_property
+    def risky_states(self) -> frozenset[str]:
+        """The states that some setting of the parents rules out."""
+        states = self.variable.states
+        return frozenset(
+            state
+            for row in self.rows.values()
+            for state, entry in zip(states, row, strict=True)
+            if entry and not entry.value
+        )

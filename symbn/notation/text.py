@@ -1,0 +1,195 @@
+"""Terms as text that parses back. Other notations override the spelling and keep the structure."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from symbn.notation.builder import FUNCTIONS
+from symbn.notation.terms import (
+    Add,
+    Compare,
+    Condition,
+    Div,
+    Event,
+    Except,
+    Independent,
+    Index,
+    Logic,
+    Mul,
+    Neg,
+    Number,
+    Parameter,
+    Pow,
+    Prob,
+    Sum,
+    Term,
+    factors,
+    names_entry,
+    summands,
+)
+
+Part: TypeAlias = str | Term
+_RESERVED = re.compile(r"(and|or|not|in|hidden|sum(_.*)?|Σ.*)")
+
+
+def quote(name: str) -> str:
+    return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _ends_in_sum(term: Term) -> bool:
+    """A sum reaches to the end of its product, so it would take in whatever is written next."""
+    return isinstance(factors(term)[-1], Sum)
+
+
+class Text:
+    """Call it on a term or a condition."""
+
+    negation = "~"
+    times = " * "
+    independent = " _|_ "
+    bar = " | "
+
+    def __call__(self, tree: Term | Condition) -> str:
+        if isinstance(tree, Condition):
+            return self.condition(tree)
+        return "".join(part if isinstance(part, str) else self(part) for part in self.parts(tree))
+
+    def parts(self, term: Term, broken: bool = False) -> list[Part]:
+        """The term as subterms and the marks between them. `broken` says that it will span rows."""
+        match term:
+            case Number():
+                return [self.number(term.text)]
+            case Parameter(name):
+                return [self.parameter(name)]
+            case Prob():
+                return [self.probability(term)]
+            case Sum(indices, body):
+                return [self.sum(indices), *self.enclose(body, isinstance(body, Add | Neg), broken)]
+            case Add():
+                return list(self._addition(summands(term), broken))
+            case Mul():
+                return list(self._product(factors(term), broken))
+            case Neg(inner):
+                return ["-", *self.enclose(inner, isinstance(inner, Add | Neg), broken)]
+            case Div():
+                return self.fraction(term, broken)
+            case Pow(base, exponent):
+                simple = isinstance(base, Parameter | Prob) or (
+                    isinstance(base, Number) and base.text.isdigit()
+                )
+                return [*self.enclose(base, not simple, broken), self.exponent(exponent)]
+
+    def _addition(self, terms: list[Term], broken: bool) -> Iterator[Part]:
+        yield terms[0]
+        for term in terms[1:]:
+            if isinstance(term, Neg):
+                yield " - "
+                yield from self.enclose(term.term, isinstance(term.term, Add | Neg), broken)
+            else:
+                yield from (" + ", term)
+
+    def _product(self, terms: list[Term], broken: bool) -> Iterator[Part]:
+        for position, term in enumerate(terms):
+            if position:
+                yield " " if self.adjoin(terms[position - 1], term) else self.times
+            captures = isinstance(term, Sum) and position < len(terms) - 1
+            yield from self.enclose(term, captures or self.loose(term, broken), broken)
+
+    def loose(self, factor: Term, broken: bool) -> bool:
+        """Whether a factor needs brackets."""
+        return isinstance(factor, Add | Neg | Div)
+
+    def adjoin(self, left: Term, right: Term) -> bool:
+        """Whether two factors read well with no sign between them."""
+        return not any(isinstance(term, Number | Parameter | Pow) for term in (left, right)) and any(
+            isinstance(term, Prob | Sum) for term in (left, right)
+        )
+
+    def enclose(self, term: Term, needed: bool, broken: bool) -> list[Part]:
+        return ["(", term, ")"] if needed else [term]
+
+    def fraction(self, term: Div, broken: bool) -> list[Part]:
+        above, below = term.numerator, term.denominator
+        tight = isinstance(above, Number | Parameter) and isinstance(below, Number | Parameter)
+        return [
+            *self.enclose(above, isinstance(above, Add | Neg | Div) or _ends_in_sum(above), broken),
+            "/" if tight else " / ",
+            *self.enclose(below, isinstance(below, Add | Neg | Mul | Div | Sum), broken),
+        ]
+
+    def exponent(self, term: Term) -> str:
+        return f"^{self(term)}" if isinstance(term, Number | Parameter) else f"^({self(term)})"
+
+    def sum(self, indices: tuple[Index, ...]) -> str:
+        inside = ",".join(map(self.index, indices))
+        return f"sum_{{{inside}}} " if len(indices) > 1 else f"sum_{inside} " if indices else "sum "
+
+    def probability(self, term: Prob) -> str:
+        spelt_out = any(isinstance(event.state, tuple | Except) for event in term.events)
+        comma, bar = (", ", " | ") if spelt_out and self.bar == " | " else (",", "|")
+        sides = (comma.join(map(self.event, side)) for side in (term.targets, term.given) if side)
+        return f"P({bar.join(sides)})"
+
+    def event(self, event: Event) -> str:
+        name = self.name(event.variable)
+        match event.state:
+            case Index() as index:
+                text = self.index(index)
+            case bool(truth):
+                text = name if truth else self.negation + name
+            case Except(states):
+                text = f"{name} {self.relation('!=')} {self.state(states[0])}"
+            case (state,):
+                text = f"{name}={self.state(state)}"
+            case states:
+                text = self.among(name, ", ".join(map(self.state, states)))
+        return self.action(text) if event.do else text
+
+    def among(self, name: str, states: str) -> str:
+        return f"{name} in {{{states}}}"
+
+    def action(self, event: str) -> str:
+        return f"do({event})"
+
+    def index(self, index: Index) -> str:
+        return self.name(index.variable) + "'" * index.primes
+
+    def name(self, name: str) -> str:
+        plain = name.isidentifier() and re.fullmatch(r"\w+", name) and not _RESERVED.fullmatch(name)
+        return name if plain else quote(name)
+
+    def names(self, names: Iterable[str]) -> str:
+        return ", ".join(map(self.name, names))
+
+    def parameter(self, name: str) -> str:
+        return name if names_entry(name) else quote(name) if name in FUNCTIONS else self.name(name)
+
+    def state(self, state: str) -> str:
+        return state if re.fullmatch(r"[\w.]+", state) else quote(state)
+
+    def number(self, text: str) -> str:
+        return text
+
+    def relation(self, sign: str) -> str:
+        return sign
+
+    def width(self, part: Part) -> float:
+        return len(part if isinstance(part, str) else self(part))
+
+    def word(self, word: str) -> str:
+        return word
+
+    def condition(self, condition: Condition) -> str:
+        match condition:
+            case Compare(left, sign, right):
+                return f"{self(left)} {self.relation(sign)} {self(right)}"
+            case Independent(left, right, given):
+                text = self.names(left) + self.independent + self.names(right)
+                return text + self.bar + self.names(given) if given else text
+            case Logic("not", (operand,)):
+                return f"{self.word('not ')}({self(operand)})"
+        texts = (f"({self(part)})" if isinstance(part, Logic) else self(part) for part in condition.operands)
+        return self.word(f" {condition.connective} ").join(texts)
+
+
+text = Text()

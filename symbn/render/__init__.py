@@ -1,0 +1,1 @@
+"""Text, LaTeX, Markdown and JSON, as functions of plain data."""

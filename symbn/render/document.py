@@ -1,0 +1,85 @@
+"""What every result is made of, whatever format it is shown in. Terms here are already abbreviated."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+from symbn.algebra.numbers import rounded
+from symbn.algebra.ratio import Value
+from symbn.notation.terms import Condition, Index, Neg, Number, Term
+
+DIGITS = 6
+
+
+@dataclass(frozen=True)
+class State:
+    name: str
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """A message that may quote the user's names."""
+
+    message: str
+
+
+Span: TypeAlias = str | Term | Condition | Index | State | Verbatim
+"""A string is the project's own prose. Users' text is only ever inside the other kinds."""
+
+Phrase: TypeAlias = tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Line:
+    right: Term
+    relation: str = "="
+    reason: Phrase = ()
+
+
+@dataclass(frozen=True)
+class Equation:
+    """With `inline`, the lines share rows as far as they fit."""
+
+    left: Term
+    lines: tuple[Line, ...]
+    inline: bool = False
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    spans: Phrase
+
+
+@dataclass(frozen=True)
+class Caption:
+    """A remark for the terminal, which has no place in a document."""
+
+    spans: Phrase
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: tuple[Phrase, ...]
+    rows: tuple[tuple[Phrase, ...], ...]
+
+
+Block: TypeAlias = Equation | Paragraph | Caption | Grid
+
+
+def joined(phrases: Iterable[Sequence[Span]], separator: str = ", ") -> Phrase:
+    return tuple(span for phrase in phrases for span in (separator, *phrase))[1:]
+
+
+def decimal(value: Value | None, digits: int = DIGITS) -> tuple[Line, ...]:
+    """The line that gives a fraction as a decimal. A whole number or a formula needs none."""
+    if not isinstance(value, Fraction) or value.denominator == 1:
+        return ()
+    shown, exact = rounded(abs(value), digits)
+    number = Number(Fraction(Decimal(shown)), shown)
+    return (Line(Neg(number) if value < 0 else number, "=" if exact else "≈"),)
+
+
+def decimal_text(value: Value | None, digits: int = DIGITS) -> str | None:
+    return rounded(value, digits)[0] if isinstance(value, Fraction) else None
