@@ -29,7 +29,7 @@ def symbol(name: str, own: Mapping[str, Any]) -> Any:
 def expression(value: Value, own: Mapping[str, Any]) -> Any:
     """`own` holds the symbols that the user passed in."""
     if isinstance(value, Fraction):
-        return sympy.Rational(value.numerator, value.denominator)
+        return sympy.Rational.from_coprime_ints(*value.as_integer_ratio())
     limits.TERMS.check(len(value.numerator) + len(value.denominator), "the SymPy expression", "use formula")
     symbols = {name: symbol(name, own) for name in value.symbols}
 

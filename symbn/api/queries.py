@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, partial
+from math import gcd
 from typing import Any
 
 from symbn.api.formula import Formula
@@ -61,15 +62,19 @@ def table(net: Network, expression: str) -> Table:
 
 
 def _observed(model: Model, evidence: Mapping[str, Any] | None) -> dict[str, tuple[str, ...]]:
-    if not isinstance(evidence, dict | None) and not isinstance(evidence, Mapping):
+    if evidence is not None and not hasattr(evidence, "items"):
         raise SymbnError(
             f"evidence comes as a dict such as {{'BP': 'LOW'}}, not as {type(evidence).__name__}"
         )
     given: dict[str, tuple[str, ...]] = {}
-    for name, written in (evidence or {}).items():
+    for name, written in evidence.items() if evidence is not None else ():
         variable = model.variable(name)
-        several = isinstance(written, list | tuple | set | frozenset)
-        states = variable.among(written) if several else (variable.state(written),)
+        if type(written) is str and written in variable.position:
+            states: tuple[str, ...] = (written,)
+        else:
+            states = variable.among(
+                written if isinstance(written, list | tuple | set | frozenset) else [written]
+            )
         if given.setdefault(variable.name, states) != states:
             raise SymbnError(f"the evidence names {variable.name} twice; keep one")
     return given
@@ -79,7 +84,7 @@ def _observed(model: Model, evidence: Mapping[str, Any] | None) -> dict[str, tup
 def _rational() -> Any:
     import sympy
 
-    return sympy.Rational
+    return sympy.Rational.from_coprime_ints
 
 
 def _posterior_table(net: Network, name: str, given: Mapping[str, tuple[str, ...]]) -> Table:
@@ -90,7 +95,7 @@ def _distribution(net: Network, name: str, given: Mapping[str, tuple[str, ...]])
     ring, weights, total = inference.posterior(net._engine, name, given)
     if ring is net._engine.integers:
         rational = _rational()
-        values = [rational(weight, total) for weight in weights]
+        values = [rational(weight // (common := gcd(weight, total)), total // common) for weight in weights]
     else:
         values = [net._expression(ring.divide(weight, total)) for weight in weights]
     result = Distribution(zip(net._model.tables[name].variable.states, values, strict=True))

@@ -15,6 +15,7 @@ from symbn.inference.layout import layout_of
 from symbn.inference.order import members
 from symbn.inference.plan import plan, run
 from symbn.inference.rings import Polynomials, Ring, Support
+from symbn.inference.worlds import Worlds
 from symbn.model.model import Model
 from symbn.model.table import Table
 
@@ -50,6 +51,7 @@ class Engine:
         self.integers, self.support = Ring(), Support()
         self._everything: list[Any] = [slice(None)] * len(self.tables) + [Ellipsis]
         self._slicers = [itemgetter(*reversed(members(family)), -1) for family in self.layout.family]
+        self._worlds = Worlds(model)
         self._drawing: dict[frozenset[str], Engine] = {}
 
     @cached_property
@@ -62,6 +64,15 @@ class Engine:
         if key and key not in self._drawing:
             self._drawing[key] = Engine(self.model.drawing(key))
         return self._drawing[key] if key else self
+
+    @cached_property
+    def compiled(self) -> Ring:
+        """The ring of whole numbers with every numeric table in it, for those who will ask many questions."""
+        for number in members(~self.symbolic & (1 << len(self.tables)) - 1):
+            self._lift(self.integers, number)
+            if self.tables[number].risky_states:
+                self._worlds.having(self.layout.names[number])
+        return self.integers
 
     def tables_in(self, tables: int) -> list[Table]:
         return [self.tables[number] for number in members(tables)]
@@ -97,26 +108,34 @@ class Engine:
             if self.tables[number].risky_states.issuperset(allowed):
                 suspects |= 1 << number
         suspects &= ~trusted
-        return not suspects or all(
-            self.weights(self.support, part, evidence)[0]
-            for part in self.independent_parts(evidence, suspects)
-        )
+        if not suspects or (not evidence.cut and self._was_seen(evidence)):
+            return True
+        parts = self.independent_parts(evidence, suspects)
+        return all(self.weights(self.support, part, evidence)[0] for part in parts)
+
+    def _was_seen(self, evidence: Evidence) -> bool:
+        """One possible world that agrees with the evidence is proof enough, and much cheaper to find."""
+        agreeing = -1
+        for number, allowed in evidence.states.items():
+            agreeing &= sum(map(self._worlds.having(self.layout.names[number]).__getitem__, allowed))
+        return agreeing != 0
 
     def weights(self, ring: Ring, tables: int, evidence: Evidence, keep: int = 0) -> NDArray[Any]:
         """The product of the tables, at the evidence, summed over all but `keep`. Flat, and scaled."""
         if not tables:
             return np.ones(1, dtype=object)
-        observed = evidence.fixed & ~keep
-        chosen = plan(self.layout, tables, observed, keep)
-        where = self._everything.copy()
+        observed, where, mentioning = 0, self._everything.copy(), self.layout.mentioning
         for number, allowed in evidence.states.items():
-            if observed >> number & 1:
+            if mentioning[number] & tables and len(allowed) == 1:
+                observed |= 1 << number
                 where[number] = self.tables[number].variable.position[allowed[0]]
+        chosen = plan(self.layout, tables, observed, keep)
         lifted, slicers = ring.lifted, self._slicers
         factors = [(lifted.get(n) or self._lift(ring, n))[0][slicers[n](where)] for n in chosen.tables]
-        for number in members(evidence.named & ~evidence.fixed & tables):
-            slot = chosen.tables.index(number)
-            factors[slot] = self._restrict(factors[slot], number, observed, evidence.states[number])
+        if loose := evidence.named & ~observed & tables:
+            for number in members(loose):
+                slot = chosen.tables.index(number)
+                factors[slot] = self._restrict(factors[slot], number, observed, evidence.states[number])
         return run(chosen, factors, ring.watch)
 
     def scale(self, ring: Ring, tables: int) -> Any:

@@ -2,8 +2,10 @@
 
 import itertools
 import math
+import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeAlias
 
 from symbn import limits
@@ -33,6 +35,7 @@ States: TypeAlias = Mapping[Index, tuple[str, ...]]
 """One state for each of some indices."""
 
 _CELLS_AT_ONCE = 4096
+_FEW_TARGET_CELLS = 6
 
 
 def assignments(model: Model, indices: Sequence[Index], true_first: bool = True) -> Iterator[States]:
@@ -136,30 +139,33 @@ class Evaluator:
         joint = evidence_of(engine, prob.events, at, variables(prob.actions))
         if not all(joint.states.values()):
             return Fraction(0)
-        above = engine.requisite(_mask(engine, variables(prob.targets)) & ~given.fixed, given)
+        targets = _mask(engine, variables(prob.targets)) & ~given.fixed
+        above = engine.requisite(targets, given)
         below = above & engine.layout.ancestors(given.named, given.cut)
         self.tables_used[engine] = self.tables_used.get(engine, 0) | above
+        keep = _mask(engine, (event.variable for event in prob.events if isinstance(event.state, Index)))
+        if below and engine.layout.cells(targets) <= _FEW_TARGET_CELLS:
+            keep, below = keep | targets, above  # then one elimination gives both sides of the quotient
         ring = self.ring(engine, above)
-        ranging = _mask(engine, (event.variable for event in prob.events if isinstance(event.state, Index)))
-        denominator = self._weight(engine, ring, below, given, ranging) * engine.scale(ring, above & ~below)
+        denominator = self._weight(engine, ring, below, given, keep) * engine.scale(ring, above & ~below)
         if denominator == 0:
             raise impossible(bind(prob.given, at))
-        return ring.divide(self._weight(engine, ring, above, joint, ranging), denominator)
+        return ring.divide(self._weight(engine, ring, above, joint, keep), denominator)
 
-    def _weight(self, engine: Engine, ring: Ring, tables: int, evidence: Evidence, ranging: int) -> Any:
-        """One elimination serves all the states of the ranging variables."""
+    def _weight(self, engine: Engine, ring: Ring, tables: int, evidence: Evidence, keep: int) -> Any:
+        """One elimination serves all the states of the variables kept."""
         layout = engine.layout
-        kept = [n for n in reversed(members(ranging & evidence.fixed)) if layout.mentioning[n] & tables]
+        kept = [number for number in reversed(members(keep)) if layout.mentioning[number] & tables]
         while math.prod(layout.sizes[number] for number in kept) > _CELLS_AT_ONCE:
             kept.pop()
-        rest = frozenset(item for item in evidence.states.items() if item[0] not in kept)
-        key = engine, ring, tables, rest, *kept
+        rest = Evidence({number: states for number, states in evidence.states.items() if number not in kept})
+        key = engine, ring, tables, rest.key(), *kept
         if key not in self._weights:
-            flat = engine.weights(ring, tables, evidence, sum(1 << number for number in kept))
+            flat = engine.weights(ring, tables, rest, sum(1 << number for number in kept))
             self._weights[key] = flat.reshape([layout.sizes[number] for number in kept])
-        return self._weights[key][
-            tuple(engine.tables[n].variable.position[evidence.states[n][0]] for n in kept)
-        ]
+        axes = [(engine.tables[number].variable, evidence.states.get(number)) for number in kept]
+        chosen = itertools.product(*(map(each.position.get, states or each.states) for each, states in axes))
+        return reduce(operator.add, map(self._weights[key].__getitem__, chosen))
 
 
 def _pushed_inward(model: Model, term: Sum) -> Term:

@@ -9,8 +9,11 @@ from symbn.inference.order import fill, greedy_order, members
 Families: TypeAlias = tuple[tuple[str, int, tuple[str, ...]], ...]
 """Each variable with its number of states and its parents, in topological order."""
 
-Shape: TypeAlias = tuple[int, ...]
-_REMEMBERED = 50_000
+Alignment: TypeAlias = tuple[tuple[int, ...], tuple[int, ...], int | None, int]
+"""Shapes that line two factors up, the axis to sum out, and the number of products.
+
+If that axis is the last, it is given as -1 and the shapes end in a row and a column.
+"""
 
 
 class Layout:
@@ -26,7 +29,8 @@ class Layout:
         self.names = [families[k][0] for k in order]
         self.sizes = [families[k][1] for k in order]
         self.number = {name: number for number, name in enumerate(self.names)}
-        self.family = [1 << number for number in range(len(order))]
+        self.bits = [0, *(1 << number for number in range(len(order)))]
+        self.family = self.bits[1:]
         self.ancestry = self.family.copy()
         self.mentioning = self.family.copy()
         for name, _, parents in families:
@@ -35,7 +39,7 @@ class Layout:
                 self.family[child] |= 1 << parent
                 self.ancestry[child] |= self.ancestry[parent]
                 self.mentioning[parent] |= 1 << child
-        self.alignments: dict[tuple[int, int, int], tuple[Shape, Shape, int, int]] = {}
+        self.align = lru_cache(20_000)(self._align)
 
     def ancestors(self, variables: int, cut: int = 0) -> int:
         """The tables that are not barren: those of the variables and above, stopping short of `cut`."""
@@ -69,19 +73,23 @@ class Layout:
     def cells(self, scope: int) -> int:
         return math.prod(map(self.sizes.__getitem__, members(scope)))
 
-    def align(self, left: int, right: int, summed: int) -> tuple[Shape, Shape, int, int]:
-        """Shapes that line two scopes up, the summed variable's axis, and the number of products."""
-        axes = members(left | right)[::-1]
-        sizes = self.sizes
-        if len(self.alignments) > _REMEMBERED:
-            self.alignments.clear()
-        found = self.alignments[left, right, summed] = (
-            (*[sizes[axis] if left >> axis & 1 else 1 for axis in axes], 1, 1),
-            (*[sizes[axis] if right >> axis & 1 else 1 for axis in axes], 1, 1),
-            ((left | right) & summed - 1).bit_count() if summed else -1,
-            math.prod([sizes[axis] for axis in axes]),
-        )
-        return found
+    def _align(self, left: int, right: int, summed: int) -> Alignment:
+        sizes, axis, products = self.sizes, None, 1
+        first: list[int] = []
+        second: list[int] = []
+        waiting = left | right
+        while waiting:
+            bit = waiting & -waiting
+            waiting ^= bit
+            size = sizes[bit.bit_length() - 1]
+            products *= size
+            if bit == summed:
+                if not waiting:
+                    return (*first, 1, size), (*second, size, 1), -1, products
+                axis = len(first)
+            first.append(size if left & bit else 1)
+            second.append(size if right & bit else 1)
+        return (*first, 1, 1), (*second, 1, 1), axis, products
 
 
 layout_of = lru_cache(16)(Layout)

@@ -1,95 +1,108 @@
 """Variable elimination, planned with no arithmetic and then run over any ring."""
 
-from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symbn import limits
-from symbn.inference.layout import Layout, Shape
+from symbn.inference.layout import Alignment, Layout
 from symbn.inference.order import fill, greedy_order, members, table_size
 
-Step: TypeAlias = tuple[int, int, tuple[Shape, Shape, int, int]]
-"""Multiply the factor in the second slot, if any, into the first, aligned as `Layout.align` says."""
+Step: TypeAlias = tuple[int, int | None, Alignment]
+"""Multiply the factor in the second slot, if there is one, into the first."""
 
-_NO_SLOT = -1
-_PRODUCTS_PER_VARIABLE = 300
-"""About how many products can be made in the time that it takes to order one variable afresh."""
+_EFFORTS = ((table_size, 200), (fill, 1500))
+"""Ways to find a better order, each with the products per table that make it worth the search."""
 
 
 class Plan(NamedTuple):
-    """Slot k starts with the k-th table. The last step leaves the answer in its first slot."""
+    """Slot k starts with the k-th table. The answer ends up in slot `result`."""
 
     tables: list[int]
     steps: list[Step]
+    result: int
     cost: int
 
 
+@lru_cache(512)
 def plan(layout: Layout, tables: int, observed: int, keep: int) -> Plan:
     """Sum everything but `keep` out of the product of the tables, whose observed axes are gone."""
-    numbers = members(tables)
-    scopes = [layout.family[number] & ~observed for number in numbers]
-    best = Plan(numbers, *_eliminate(layout, scopes, keep, int.bit_length, None))
-    for score in table_size, fill:
-        if best.cost <= _PRODUCTS_PER_VARIABLE * len(numbers):
+    numbers, family, unobserved = members(tables), layout.family, ~observed
+    scopes = [family[number] & unobserved for number in numbers]
+    best = _eliminate(layout, numbers, scopes, keep, int.bit_length, layout.bits)
+    for score, worth in _EFFORTS:
+        if best.cost <= worth * len(numbers):
             break
-        order = greedy_order(scopes, keep, layout.sizes, score)
-        urgency = {variable: len(order) - position for position, variable in enumerate(order)}
-        other = _eliminate(layout, scopes, keep, _most_urgent(urgency), [0, *reversed(order)])
-        if other[1] < best.cost:
-            best = Plan(numbers, *other)
+        order = greedy_order(scopes, keep, layout.sizes, score)[::-1]
+        other = _eliminate(layout, numbers, scopes, keep, _last_in(order), [0, *(1 << v for v in order)])
+        best = other if other.cost < best.cost else best
     limits.PLAN.check(best.cost, "exact inference here", "ask about fewer variables")
     return best
 
 
-def _most_urgent(urgency: dict[int, int]) -> Callable[[int], int]:
-    return lambda scope: max(map(urgency.__getitem__, members(scope)), default=0)
+def _last_in(order: list[int]) -> Callable[[int], int]:
+    position = {variable: k for k, variable in enumerate(order, 1)}
+    return lambda scope: max(map(position.__getitem__, members(scope)), default=0)
 
 
 def _eliminate(
-    layout: Layout, scopes: list[int], keep: int, bucket_of: Callable[[int], int], owners: list[int] | None
-) -> tuple[list[Step], int]:
-    """Each factor waits in the bucket of its first variable to go. Bucket 0 sums nothing out."""
-    summable, known, align = ~keep, layout.alignments, layout.align
-    buckets: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+    layout: Layout,
+    tables: list[int],
+    scopes: list[int],
+    keep: int,
+    bucket_of: Callable[[int], int],
+    sums: list[int],
+) -> Plan:
+    """Each factor waits in the bucket of its first variable to go. Bucket k sums `sums[k]` out, highest first."""
+    summable, align = ~keep, layout.align
+    buckets: dict[int, list[tuple[int, int]]] = {}
     for slot, scope in enumerate(scopes):
-        buckets[bucket_of(scope & summable)].append((scope.bit_count(), scope, slot))
+        buckets.setdefault(bucket_of(scope & summable), []).append((scope, slot))
     steps: list[Step] = []
     cost = 0
     while True:
         top = max(buckets)
         factors = buckets.pop(top)
-        summed = top and 1 << (owners[top] if owners else top - 1)
-        factors.sort()
-        _, scope, slot = factors[0]
-        for _, other, other_slot in factors[1:-1]:
-            alignment = known.get((scope, other, 0)) or align(scope, other, 0)
-            steps.append((slot, other_slot, alignment))
+        if len(factors) > 2:
+            factors.sort(key=_widest_first)
+        scope, slot = factors.pop()
+        if top and not factors:
+            steps.append((slot, None, alignment := align(scope, 0, sums[top])))
+            cost += alignment[3]
+        while factors:
+            other, other_slot = factors.pop()
+            steps.append((slot, other_slot, alignment := align(scope, other, 0 if factors else sums[top])))
             scope |= other
             cost += alignment[3]
-        _, other, other_slot = factors[-1] if len(factors) > 1 else (0, 0, _NO_SLOT)
-        alignment = known.get((scope, other, summed)) or align(scope, other, summed)
-        steps.append((slot, other_slot, alignment))
-        cost += alignment[3]
         if not top:
-            return steps, cost
-        scope = (scope | other) ^ summed
-        buckets[bucket_of(scope & summable)].append((scope.bit_count(), scope, slot))
+            return Plan(tables, steps, slot, cost)
+        scope ^= sums[top]
+        buckets.setdefault(bucket_of(scope & summable), []).append((scope, slot))
 
 
-def run(plan: Plan, factors: list[Any], watch: Callable[[Any, Any], None] | None = None) -> NDArray[Any]:
+def _widest_first(factor: tuple[int, int]) -> int:
+    return -factor[0].bit_count()
+
+
+def run(plan: Plan, factors: list[Any], watch: Callable[[Any, Any, int], None] | None = None) -> NDArray[Any]:
     """The flat array of the result. `watch` sees each pair of factors first, and may refuse them."""
-    for slot, other, (left_shape, right_shape, axis, _) in plan.steps:
+    for slot, other, (left_shape, right_shape, axis, products) in plan.steps:
         left = factors[slot].reshape(left_shape)
-        if other == _NO_SLOT:
-            factors[slot] = left if axis < 0 else np.add.reduce(left, axis, left.dtype)
+        if other is None:
+            factors[slot] = np.add.reduce(left, axis, left.dtype)
             continue
         right = factors[other].reshape(right_shape)
         factors[other] = None
         if watch:
-            watch(left, right)
+            watch(left, right, products)
         # A row times a column multiplies and sums at once, so the larger product is never stored.
-        factors[slot] = left * right if axis < 0 else left.swapaxes(axis, -1) @ right.swapaxes(axis, -2)
-    return factors[slot].ravel()  # type: ignore[no-any-return]
+        if axis is None:
+            factors[slot] = left * right
+        elif axis < 0:
+            factors[slot] = left @ right
+        else:
+            factors[slot] = left.swapaxes(axis, -1) @ right.swapaxes(axis, -2)
+    return factors[plan.result].ravel()  # type: ignore[no-any-return]

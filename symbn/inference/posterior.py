@@ -15,7 +15,7 @@ def posterior(engine: Engine, name: str, given: Mapping[str, tuple[str, ...]]) -
     evidence = Evidence({number[other]: states for other, states in given.items()})
     target = 1 << number[name]
     tables = engine.requisite(target & ~evidence.fixed, evidence)
-    ring = engine.exact_ring(tables)
+    ring = engine.exact_ring(tables) if tables & engine.symbolic else engine.compiled
     if tables:
         weights = engine.weights(ring, tables, evidence, target).tolist()
     else:

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from symbn import limits
 from symbn.algebra import ratio
 from symbn.algebra.circuit import Circuit
-from symbn.algebra.ratio import Ratio
+from symbn.algebra.ratio import Ratio, Value
 from symbn.model.table import Table
 
 
 class Ring:
     """Whole numbers. A table is scaled by its common denominator, so elimination needs no gcd."""
 
-    watch: Callable[[Any, Any], None] | None = None
+    watch: Callable[[Any, Any, int], None] | None = None
 
     def __init__(self) -> None:
         self.lifted: dict[int, tuple[NDArray[Any], Any]] = {}
@@ -60,22 +60,18 @@ class Polynomials(Ring):
     def lift(self, table: Table) -> tuple[NDArray[Any], Any]:
         if table.is_numeric:
             return table.integers
-        values = list(table.array.flat)
-        fractions = [
-            ratio.parts(v, self.context) if isinstance(v, Ratio) else v.as_integer_ratio() for v in values
-        ]
-        whole = math.lcm(*(below for _, below in fractions if isinstance(below, int)))
-        scale: Any = reduce(
-            _lcm,
-            (below for _, below in fractions if not isinstance(below, int)),
-            self.context.constant(whole),
-        )
-        if scale.is_constant():
-            scale = int(scale.leading_coefficient())
-        array = np.empty(len(values), dtype=object)
-        for position, (above, below) in enumerate(fractions):
-            array[position] = above * (scale // below)
+        fractions = [self._parts(value) for value in table.array.flat]
+        whole = math.lcm(*{below for _, below in fractions if isinstance(below, int)})
+        scale = reduce(_lcm, (below for _, below in fractions if not isinstance(below, int)), whole)
+        array = np.fromiter((above * (scale // below) for above, below in fractions), object, len(fractions))
         return array.reshape(table.shape), scale
+
+    def _parts(self, value: Value) -> tuple[Any, Any]:
+        if isinstance(value, Fraction):
+            return value.as_integer_ratio()
+        below = value.denominator
+        divisor = int(below.leading_coefficient()) if below.is_constant() else ratio.into(self.context, below)
+        return ratio.into(self.context, value.numerator), divisor
 
     def divide(self, numerator: Any, denominator: Any) -> Any:
         return ratio.quotient(self._polynomial(numerator), self._polynomial(denominator))
@@ -83,16 +79,16 @@ class Polynomials(Ring):
     def _polynomial(self, value: Any) -> fmpz_mpoly:
         return value if isinstance(value, fmpz_mpoly) else self.context.constant(value)
 
-    def _watch(self, left: NDArray[Any], right: NDArray[Any]) -> None:
+    def _watch(self, left: NDArray[Any], right: NDArray[Any], products: int) -> None:
         longest = [
             max(len(x) if isinstance(x, fmpz_mpoly) else 1 for x in side.flat) for side in (left, right)
         ]
-        words = math.prod(longest) * ratio.words_per_term(self.context) * np.broadcast(left, right).size
+        words = math.prod(longest) * ratio.words_per_term(self.context) * products
         self.limit.check(words, "the closed form", "give more entries numbers")
 
 
-def _lcm(left: fmpz_mpoly, right: fmpz_mpoly) -> fmpz_mpoly:
-    return left * (right / left.gcd(right))
+def _lcm(left: Any, right: fmpz_mpoly) -> Any:
+    return left * (right / right.gcd(right.context().constant(1) * left))
 
 
 class Wires(Ring):

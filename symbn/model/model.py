@@ -42,6 +42,8 @@ class Model:
     def variable(self, name: str) -> Variable:
         if not isinstance(name, str):
             raise SymbnError(f"a variable is named by text, not by {name!r}")
+        if table := self.tables.get(name):
+            return table.variable
         found = find(name, self.tables)
         if found is None:
             raise SymbnError(f"unknown variable {name}; {choices(name, self.tables, 'variables')}")

@@ -67,8 +67,10 @@ class Table:
         return [state for state in self.variable.reading_order if row[position[state]] is None]
 
     def values(self, setting: Setting) -> list[Value]:
-        values: list[Value] = [entry.value if entry else Fraction(0) for entry in self.row(setting)]
-        if missing := self.missing(setting):
+        row = self.row(setting)
+        values: list[Value] = [entry.value if entry else Fraction(0) for entry in row]
+        if not all(row):
+            missing = self.missing(setting)
             position = self.variable.position
             for state in missing[:-1]:
                 values[position[state]] = ratio.symbol(self.label(setting, state))
@@ -108,8 +110,9 @@ class Table:
     @cached_property
     def integers(self) -> tuple[NDArray[Any], int]:
         """A numeric table as whole numbers over one denominator."""
-        scale = math.lcm(*{value.denominator for value in self.array.flat})
-        scaled = [value.numerator * (scale // value.denominator) for value in self.array.flat]
+        ratios = [entry.value.as_integer_ratio() for each in self.settings() for entry in self.rows[each]]  # type: ignore[union-attr]
+        scale = math.lcm(*{below for _, below in ratios})
+        scaled = [above * (scale // below) for above, below in ratios]
         return np.array(scaled, dtype=object).reshape(self.shape), scale
 
     @cached_property

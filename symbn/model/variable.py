@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from symbn.errors import SymbnError, choices, listing
 from symbn.notation.terms import Event
 
@@ -68,10 +70,10 @@ class Variable:
 
     def state(self, written: object) -> str:
         """The state that the user means. It is always matched as text, never used as an index."""
-        if isinstance(written, bool):
+        if isinstance(written, bool | np.bool_):
             if not self.truth:
                 raise SymbnError(f"{self.name} is not a yes/no variable; name one of {listing(self.states)}")
-            return self.truth[written]
+            return self.truth[bool(written)]
         state = str(written)
         if state in self.position:
             return state
