@@ -53,9 +53,7 @@ def point(name):
 
 def with_symbn(path, target, evidence, rows):
     net = varied(path, rows)
-    query = (
-        f"P({event(target, net.states(target)[0])} | {', '.join(itertools.starmap(event, evidence.items()))})"
-    )
+    query = f"P({event(target, net.states(target)[0])} | {', '.join(itertools.starmap(event, evidence.items()))})"
     seconds, (above, below) = timed(lambda: symbn.formula(net, query).polynomials())
     at = [fmpq(*point(name).as_integer_ratio()) for name in above.context().names()]
     return seconds, Fraction(str(above(*at) / below(*at))), len(above) + len(below)
@@ -81,8 +79,7 @@ def markov_chain(net, target, evidence):
         table = net.cpt(name)
         for setting in settings(net, name):
             guard = "".join(
-                f" & {slot[p]}={net.states(p).index(s)}"
-                for p, s in zip(net.parents(name), setting, strict=True)
+                f" & {slot[p]}={net.states(p).index(s)}" for p, s in zip(net.parents(name), setting, strict=True)
             )
             branches = []
             for position, state in enumerate(net.states(name)):
@@ -150,9 +147,7 @@ def main():
                 their_memory,
             )
         else:
-            row(
-                name, size, terms, f"{ours * 1e3:.1f}", f"over {options.timeout} s", "not counted", memory, ""
-            )
+            row(name, size, terms, f"{ours * 1e3:.1f}", f"over {options.timeout} s", "not counted", memory, "")
     row("Geometric mean", "", "", "", "", f"**{statistics.geometric_mean(ratios):.0f}**", "", "")
 
 

@@ -34,24 +34,18 @@ class Oracle:
         for name, parents in self.parents.items():
             rows = [entry(name, setting, row) for setting, row in self.tables[name].items()]
             key = f"{name} | {', '.join(parents)}" if parents else name
-            arrays[key] = np.array(rows, dtype=object).reshape(
-                [len(self.states[v]) for v in (*parents, name)]
-            )
+            arrays[key] = np.array(rows, dtype=object).reshape([len(self.states[v]) for v in (*parents, name)])
         return symbn.Network(arrays, states=self.states, interventions=self.draws)
 
     def with_tables_of(self, net):
         tables = {}
         for name in self.states:
             rows = net.cpt(name).to_numpy().reshape(-1, len(self.states[name]))
-            tables[name] = dict(
-                zip(self.tables[name], ([fraction(x) for x in row] for row in rows), strict=True)
-            )
+            tables[name] = dict(zip(self.tables[name], ([fraction(x) for x in row] for row in rows), strict=True))
         return replace(self, tables=tables, joints={})
 
     def entry(self, name, world):
-        return self.tables[name][tuple(world[p] for p in self.parents[name])][
-            self.states[name].index(world[name])
-        ]
+        return self.tables[name][tuple(world[p] for p in self.parents[name])][self.states[name].index(world[name])]
 
     def joint(self, done, drawn):
         """Every world with its weight. A variable that is done has weight 1 in each state."""
@@ -62,12 +56,8 @@ class Oracle:
             return 1 if name in done else self.entry(name, world)
 
         if (done, drawn) not in self.joints:
-            worlds = [
-                dict(zip(self.states, each, strict=True)) for each in itertools.product(*self.states.values())
-            ]
-            self.joints[done, drawn] = [
-                (w, math.prod(factor(name, w) for name in self.states)) for w in worlds
-            ]
+            worlds = [dict(zip(self.states, each, strict=True)) for each in itertools.product(*self.states.values())]
+            self.joints[done, drawn] = [(w, math.prod(factor(name, w) for name in self.states)) for w in worlds]
         return self.joints[done, drawn]
 
     def probability(self, targets, given=(), done=(), drawn=()):
@@ -75,9 +65,7 @@ class Oracle:
         joint = self.joint(frozenset(done), frozenset(drawn))
 
         def mass(events):
-            return sum(
-                weight for world, weight in joint if all(world[name] in states for name, states in events)
-            )
+            return sum(weight for world, weight in joint if all(world[name] in states for name, states in events))
 
         if not mass(given):
             raise UndefinedError
@@ -113,12 +101,7 @@ class Oracle:
                 return sum(inner(body, at | each) for each in self.assignments(indices))
         name, events = term.targets[0].variable, pairs(term.events)
         is_entry = len(term.targets) == 1 and sorted(t.variables(term.given)) == sorted(self.parents[name])
-        if (
-            read_tables
-            and is_entry
-            and all(len(s) == 1 for _, s in events)
-            and not any(e.do for e in term.events)
-        ):
+        if read_tables and is_entry and all(len(s) == 1 for _, s in events) and not any(e.do for e in term.events):
             return self.entry(name, {variable: state for variable, (state,) in events})
         done, drawn = t.variables(term.actions), t.variables(term.drawn)
         return self.probability(pairs(term.targets), pairs(term.given), done, drawn)
@@ -156,9 +139,7 @@ def with_random_tables(random, states, parents, zeros):
         }
         for name in states
     }
-    return Oracle(
-        states, parents, tables, {name: random_row(random, len(states[name]), zeros) for name in states}
-    )
+    return Oracle(states, parents, tables, {name: random_row(random, len(states[name]), zeros) for name in states})
 
 
 def random_prob(random, oracle, fancy=True):

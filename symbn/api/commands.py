@@ -19,12 +19,12 @@ from symbn.notation.text import text
 
 def open_model(source: str, normalise: bool, symbolic: bool, vary: Iterable[str]) -> Network:
     """A file, the name of an example, or `.bn` text."""
-    looks_like_text = re.search(r"->|<-|[→←;\n(]|:\s|^\s*\w\s*$|^[\w\s]+,[\w\s,]+$", source)
+    looks_like_text = re.search(r"[<>→←;\n(,]|:(?![\\/])|^\s*\w\s*$", source)
     if os.path.exists(source) and not os.path.isdir(source):
         net = load(source, normalise=normalise)
     elif source in files.example_names():
         net = example(source)
-    elif looks_like_text and not files.ending(Path(source[-200:])) in files.READERS:
+    elif looks_like_text and files.ending(Path(source[-200:])) not in files.READERS:
         net = parse(source, normalise=normalise)
     elif re.search(r"[./\\]", source):
         raise SymbnError(f"there is no file {source}")

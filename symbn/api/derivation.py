@@ -16,8 +16,10 @@ from symbn.derivation import derive as strategy
 from symbn.derivation.derive import Derived, Request
 from symbn.derivation.proof import assumptions
 from symbn.errors import SymbnError, choices
+from symbn.inference.evaluate import Evaluator, cells
 from symbn.inference.existence import NonZero
 from symbn.model.meaning import abbreviate, as_entry_value, resolve
+from symbn.model.model import Model
 from symbn.notation.parser import parse_term
 from symbn.notation.terms import Parameter, Prob, Term, free_indices
 from symbn.notation.text import text
@@ -25,7 +27,6 @@ from symbn.notation.values import calculate
 from symbn.render import answers, derivations
 from symbn.render.document import Block, Caption
 from symbn.render.latex import latex
-from symbn.render.writers import Plain
 
 METHODS = ("auto", "textbook")
 SUMS = ("expanded", "compact")
@@ -44,16 +45,16 @@ class Step:
 class Derivation(Result):
     """A chain of equal expressions, each of which the kernel has checked."""
 
-    def __init__(
-        self, net: Network, request: Request, derived: Derived | None = None, origin: Derivation | None = None
-    ) -> None:
-        self._net, self._request, self._origin = net, request, origin
-        self._answer = evaluated(net, request.term) if not free_indices(request.term) else None
-        self._derived = derived or strategy.derive(net._engine, request)
+    def __init__(self, net: Network, request: Request, origin: tuple[Derivation, Derived] | None = None) -> None:
+        """`origin` is the derivation that this one carries on to some values, and the proofs that result."""
+        self._net, self._request = net, request
+        if net._engine.has_zeros or origin or not free_indices(request.term):
+            self._result  # noqa: B018 (fails at once where the evidence is impossible)
+        self._first, self._derived = origin or (self, strategy.derive(net._engine, request))
 
     @cached_property
     def _result(self) -> Formula | Table:
-        return self._answer or evaluated(self._net, self._request.term)
+        return evaluated(self._net, self._request.term)
 
     @property
     def value(self) -> Any:
@@ -77,7 +78,7 @@ class Derivation(Result):
             Step(
                 text(right),
                 latex(right),
-                Plain().phrase(derivations.reason(model, step)),
+                derivations.reason_text(model, step),
                 tuple(text(abbreviate(model, each)) for each in assumptions(model, step.result)),
             )
             for step, right in zip(proof.steps, derivations.right_sides(model, proof), strict=True)
@@ -93,28 +94,22 @@ class Derivation(Result):
         return self._carried_on(*self._net._settings(values, named))
 
     def _carried_on(self, settings: Settings, symbols: dict[str, Any]) -> Derivation:
+        """New entries change the worked example. New parameters only add lines to its closed form."""
         model, at = self._net._model, self._net._assign(settings, symbols)
         request = replace(self._request, term=with_settings(model, self._request.term, settings))
-        entries = {key: term for key, term in settings.items() if isinstance(key, Prob)}
-        parameters = {key: term for key, term in settings.items() if isinstance(key, Parameter)}
-        if entries and parameters:
-            varied = Derivation(self._net._assign(entries, symbols), self._request)
-            kept = {
-                key: term for key, term in parameters.items() if key.name in varied._net._model.parameters
-            }
-            if varied._net._assign(kept, symbols) == at:  # type: ignore[arg-type]
-                return varied._supposing(at, request, kept)
-        elif not entries:
-            return self._supposing(at, request, parameters)
+        entries: Settings = {key: term for key, term in settings.items() if isinstance(key, Prob)}
+        start = Derivation(self._net._assign(entries, symbols), self._request) if entries else self
+        rest: Settings = {
+            Parameter(n): settings[Parameter(n)] for n in start._net._model.parameters if Parameter(n) in settings
+        }
+        if (
+            start._derived.is_closed
+            and start._net._assign(rest, symbols) == at
+            and _exists_throughout(at, request.term)
+        ):
+            named = {key.name: as_entry_value(model, term) for key, term in rest.items() if isinstance(key, Parameter)}
+            return Derivation(at, request, (start._first, start._derived.supposing(named)))
         return Derivation(at, request)
-
-    def _supposing(self, at: Network, request: Request, parameters: Mapping[Parameter, Term]) -> Derivation:
-        if not self._derived.is_closed or self._derived.main.cases and _has_gaps(at, request.term):
-            return Derivation(at, request)
-        if not free_indices(request.term):
-            Formula(at, request.term)._evaluated  # noqa: B018 (fails where there is no value)
-        values = {key.name: as_entry_value(self._net._model, term) for key, term in parameters.items()}
-        return Derivation(at, request, self._derived.supposing(values), self._origin or self)
 
     def _blocks(self, display: Display) -> Iterable[Block]:
         model, main = self._derived.engine.model, self._derived.main
@@ -122,11 +117,8 @@ class Derivation(Result):
             yield Caption(("Query: ", main.proof.left))
         yield from derivations.blocks(self._derived, display.reasons, display.digits)
         if self._derived.is_closed:
-            origin = self._origin or self
-            yield from answers.provided(origin._net._model, origin._requirements)
-            if self._origin and not set(self._requirements) <= set(origin._requirements):
-                yield from answers.provided(self._net._model, self._requirements)
-        elif isinstance(self._result, Table) and self._is_numeric:
+            yield from answers.provided(model, self._first._requirements)
+        elif free_indices(main.proof.left) and self._is_numeric:
             yield from self._result._blocks(display)
 
     @property
@@ -146,9 +138,9 @@ class Derivation(Result):
         }
 
 
-def _has_gaps(net: Network, term: Term) -> bool:
-    result = evaluated(net, term)
-    return isinstance(result, Table) and None in result._cells.values()
+def _exists_throughout(net: Network, term: Term) -> bool:
+    """Raises an error if the term exists nowhere."""
+    return None not in cells(Evaluator(net._engine), term, free_indices(term)).values()
 
 
 def derive(
@@ -174,10 +166,12 @@ def derive(
             raise SymbnError(f"{name} cannot be {value!r}; {choices(str(value), allowed, 'choices')}")
     if steps is not None and (not isinstance(steps, int) or steps < 1):
         raise SymbnError(f"steps must be a whole number from 1 up, not {steps!r}")
-    stops = []
-    for each in [known] if isinstance(known, str) else known or ():
-        stops.append(resolve(model, parse_term(each)))
-        if not isinstance(stops[-1], Prob):
-            raise SymbnError(f"a known term must be one probability, such as P(X | Y), not {each}")
-    probs = tuple(stop for stop in stops if isinstance(stop, Prob))
-    return Derivation(net, Request(resolve(model, parse_term(expression)), probs, steps, sums == "compact"))
+    stops = tuple(_known(model, each) for each in ([known] if isinstance(known, str) else known or ()))
+    return Derivation(net, Request(resolve(model, parse_term(expression)), stops, steps, sums == "compact"))
+
+
+def _known(model: Model, written: str) -> Prob:
+    term = resolve(model, parse_term(written))
+    if not isinstance(term, Prob):
+        raise SymbnError(f"a known term must be one probability, such as P(X | Y), not {written}")
+    return term

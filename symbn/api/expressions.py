@@ -35,9 +35,7 @@ def expression(value: Value, own: Mapping[str, Any]) -> Any:
 
     def expanded(polynomial: fmpz_mpoly) -> Any:
         terms = monomials(polynomial)
-        return sympy.Add(
-            *(sympy.Mul(scale, *(symbols[name] ** n for name, n in powers)) for scale, powers in terms)
-        )
+        return sympy.Add(*(sympy.Mul(scale, *(symbols[name] ** n for name, n in powers)) for scale, powers in terms))
 
     return expanded(value.numerator) / expanded(value.denominator)
 

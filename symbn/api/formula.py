@@ -22,7 +22,7 @@ from symbn.model.edits import assign
 from symbn.model.meaning import as_entry_value, resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import Parameter, Prob, Term, free_indices, map_leaves, names_entry, probabilities
+from symbn.notation.terms import Parameter, Prob, Term, free_indices, names_entry, probabilities, put_values
 from symbn.notation.text import text
 from symbn.notation.values import calculate
 from symbn.render import answers
@@ -69,9 +69,7 @@ class Formula(Result):
 
     @property
     def _names(self) -> tuple[str, ...]:
-        return *self._net._model.parameters, *sorted(
-            filter(names_entry, self._trace.symbols), key=ratio.natural_order
-        )
+        return *self._net._model.parameters, *sorted(filter(names_entry, self._trace.symbols), key=ratio.natural_order)
 
     def polynomials(self) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         """The numerator and the denominator, in lowest terms. Their generators have the symbols' names."""
@@ -96,7 +94,9 @@ class Formula(Result):
         at, model = self._net._assign(settings, symbols), self._net._model
         Trace(at._engine, with_settings(model, self._term, settings))  # fails where there is no value
         names = {key: _symbol_name(model, key) for key in settings}
-        varied = {key: Parameter(f" {name}") for key, name in names.items() if isinstance(key, Prob)}
+        varied: dict[Prob | Parameter, Parameter] = {
+            key: Parameter(f" {name}") for key, name in names.items() if isinstance(key, Prob)
+        }
         trace = Trace(Network._of(assign(model, varied))._engine, self._term) if varied else self._trace
         inputs: dict[str, Value] = {name: ratio.symbol(name) for name in (*model.parameters, *trace.symbols)}
         for key, term in settings.items():
@@ -110,9 +110,7 @@ class Formula(Result):
         It gives NaN where the value does not exist, and does not check the parameters' ranges.
         """
         model, trace = self._net._model, self._trace
-        order = (
-            self._names if parameters is None else [_symbol_name(model, key_of(key)) for key in parameters]
-        )
+        order = self._names if parameters is None else [_symbol_name(model, key_of(key)) for key in parameters]
         needed = trace.symbols
 
         def function(*arrays: Any, **named: Any) -> Any:
@@ -150,12 +148,8 @@ def _symbol_name(model: Model, key: Prob | Parameter) -> str:
 
 def with_settings(model: Model, term: Term, settings: Settings) -> Term:
     """A question may name the parameters that are being replaced."""
-
-    def put(leaf: Term) -> Term:
-        replaced = isinstance(leaf, Parameter) and leaf in settings
-        return as_entry_value(model, settings[leaf]) if replaced else leaf  # type: ignore[index]
-
-    return map_leaves(term, put)
+    named = {key.name: as_entry_value(model, new) for key, new in settings.items() if isinstance(key, Parameter)}
+    return put_values(term, named)
 
 
 def conditions(net: Network, needs: list[NonZero]) -> tuple[Any, ...]:

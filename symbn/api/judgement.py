@@ -51,8 +51,7 @@ class Judgement(Result):
             "reason": finding.reason or None,
             "witness": {name: text(spell(value)) for name, value in finding.point.items()} or None,
             "sides": [
-                {"query": text(side), **value_data(v, display)}
-                for side, v in zip(sides, finding.sides, strict=True)
+                {"query": text(side), **value_data(v, display)} for side, v in zip(sides, finding.sides, strict=True)
             ],
         }
 
@@ -66,7 +65,5 @@ def holds(net: Network, condition: str) -> Judgement:
     """
     question = parse_question(condition)
     if not isinstance(question, Condition):
-        raise SymbnError(
-            f"{condition} is not a condition; compare it with something, as in {condition} = 1/2"
-        )
+        raise SymbnError(f"{condition} is not a condition; compare it with something, as in {condition} = 1/2")
     return Judgement(as_network(net), question)

@@ -44,9 +44,7 @@ class Network:
         normalise: bool = False,
     ) -> None:
         if not isinstance(tables, Mapping):
-            raise SymbnError(
-                "Network takes a dict such as {'Y | X': rows}; use parse for text and load for a file"
-            )
+            raise SymbnError("Network takes a dict such as {'Y | X': rows}; use parse for text and load for a file")
         symbols: python.Symbols = {}
         model = python.build(tables, states or {}, interventions or {}, normalise, symbols)
         vars(self).update(_model=model, _symbols=symbols)
@@ -95,9 +93,7 @@ class Network:
         *given, target = (Event(each.name, Index(each.name)) for each in (*table.parents, table.variable))
         keys = ((*setting, state) for setting in table.settings() for state in table.variable.states)
         axes = tuple(Index(event.variable) for event in (*given, target))
-        return Table(
-            self, Prob((target,), tuple(given)), axes, dict(zip(keys, table.array.flat, strict=True))
-        )
+        return Table(self, Prob((target,), tuple(given)), axes, dict(zip(keys, table.array.flat, strict=True)))
 
     def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Network:
         """Give values to parameters or to entries. The rest of an entry's row keeps its proportions.
@@ -146,14 +142,8 @@ class Network:
 
     def __repr__(self) -> str:
         edges = sum(map(len, self._model.graph.parents.values()))
-        short = (
-            len(self._model.tables) <= 10 and sum(len(table.rows) for table in self._model.all_tables) <= 30
-        )
-        return (
-            str(self).rstrip()
-            if short
-            else f"<Network of {len(self._model.tables)} variables and {edges} edges>"
-        )
+        short = len(self._model.tables) <= 10 and sum(len(table.rows) for table in self._model.all_tables) <= 30
+        return str(self).rstrip() if short else f"<Network of {len(self._model.tables)} variables and {edges} edges>"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Network) and self._model == other._model
@@ -191,7 +181,5 @@ def example(name: str) -> Network:
 
 def as_network(net: object) -> Network:
     if not isinstance(net, Network):
-        raise SymbnError(
-            f"expected a Network, not {type(net).__name__}; make one with parse, load or example"
-        )
+        raise SymbnError(f"expected a Network, not {type(net).__name__}; make one with parse, load or example")
     return net

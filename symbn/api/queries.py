@@ -63,18 +63,14 @@ def table(net: Network, expression: str) -> Table:
 
 def _observed(model: Model, evidence: Mapping[str, Any] | None) -> dict[str, tuple[str, ...]]:
     if evidence is not None and not hasattr(evidence, "items"):
-        raise SymbnError(
-            f"evidence comes as a dict such as {{'BP': 'LOW'}}, not as {type(evidence).__name__}"
-        )
+        raise SymbnError(f"evidence comes as a dict such as {{'BP': 'LOW'}}, not as {type(evidence).__name__}")
     given: dict[str, tuple[str, ...]] = {}
     for name, written in evidence.items() if evidence is not None else ():
         variable = model.variable(name)
         if type(written) is str and written in variable.position:
             states: tuple[str, ...] = (written,)
         else:
-            states = variable.among(
-                written if isinstance(written, list | tuple | set | frozenset) else [written]
-            )
+            states = variable.among(written if isinstance(written, list | tuple | set | frozenset) else [written])
         if given.setdefault(variable.name, states) != states:
             raise SymbnError(f"the evidence names {variable.name} twice; keep one")
     return given
@@ -108,7 +104,7 @@ def posterior(net: Network, variable: str, evidence: Mapping[str, Any] | None = 
 
     >>> from symbn import example
     >>> posterior(example("sprinkler"), "R", {"W": 1})
-    {'0': 21/71, '1': 509/719}
+    {'0': 210/719, '1': 509/719}
     """
     model = as_network(net)._model
     return _distribution(net, model.variable(variable).name, _observed(model, evidence))

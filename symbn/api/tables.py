@@ -60,15 +60,9 @@ class Table(Result):
         chosen = tuple(
             self._net._model.variable(a.variable).state(s) for a, s in zip(self._axes, written, strict=False)
         )
-        term = instantiate(
-            self._term, {axis: (state,) for axis, state in zip(self._axes, chosen, strict=False)}
-        )
+        term = instantiate(self._term, {axis: (state,) for axis, state in zip(self._axes, chosen, strict=False)})
         if len(chosen) < len(self._axes):
-            rest = {
-                key[len(chosen) :]: value
-                for key, value in self._cells.items()
-                if key[: len(chosen)] == chosen
-            }
+            rest = {key[len(chosen) :]: value for key, value in self._cells.items() if key[: len(chosen)] == chosen}
             return Table(self._net, term, self._axes[len(chosen) :], rest, self._requirements)
         if (value := self._cells[chosen]) is None:
             raise UndefinedError(f"{text(term)} does not exist")
@@ -82,18 +76,14 @@ class Table(Result):
 
     def items(self) -> Iterator[tuple[tuple[str, ...], Any]]:
         """The states and the value of each cell that exists."""
-        return (
-            (key, self._net._expression(value)) for key, value in self._cells.items() if value is not None
-        )
+        return ((key, self._net._expression(value)) for key, value in self._cells.items() if value is not None)
 
     def to_numpy(self, dtype: DTypeLike = object) -> NDArray[Any]:
         """Exact SymPy values, or rounded ones with `dtype=float`. A cell that does not exist is NaN."""
         exact = np.dtype(dtype) == object
         if not exact and not all(isinstance(value, Fraction | None) for value in self._cells.values()):
             raise SymbnError("the table has symbols, so it has no floats; give them values with subs")
-        values = [
-            np.nan if v is None else self._net._expression(v) if exact else v for v in self._cells.values()
-        ]
+        values = [np.nan if v is None else self._net._expression(v) if exact else v for v in self._cells.values()]
         return np.array(values, dtype=dtype).reshape(self.shape)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:

@@ -21,13 +21,9 @@ app = Typer(
 def derive(
     model: o.Model,
     expression: Annotated[str, Argument(metavar="EXPR", help="What to derive, such as 'P(Z | Y)'.")],
-    known: Annotated[
-        list[str] | None, Option(metavar="TERM", help="Stop at this term, in all its states.")
-    ] = None,
+    known: Annotated[list[str] | None, Option(metavar="TERM", help="Stop at this term, in all its states.")] = None,
     steps: Annotated[int | None, Option(help="Stop after this many lines.")] = None,
-    sums: Annotated[
-        str, Option(metavar="expanded|compact", help="Whether short sums are written out.")
-    ] = "expanded",
+    sums: Annotated[str, Option(metavar="expanded|compact", help="Whether short sums are written out.")] = "expanded",
     method: Annotated[str, Option(metavar="auto|textbook", help="The strategy.")] = "auto",
     reasons: Annotated[bool, Option("--reasons", help="Give the reason for each line.")] = False,
     settings: o.Set = None,
@@ -52,9 +48,7 @@ def derive(
 @app.command()
 def query(
     model: o.Model,
-    question: Annotated[
-        str, Argument(metavar="EXPR|CONDITION", help="Such as 'P(Z | Y)' or 'P(Z | Y) = P(Z)'.")
-    ],
+    question: Annotated[str, Argument(metavar="EXPR|CONDITION", help="Such as 'P(Z | Y)' or 'P(Z | Y) = P(Z)'.")],
     settings: o.Set = None,
     vary: o.Vary = None,
     symbolic: o.Symbolic = False,

@@ -24,9 +24,7 @@ Set = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Give a parameter or an entry a value: p=1/2."),
 ]
-Vary = Annotated[
-    list[str] | None, Option(metavar="ENTRY=NAME", help="Make an entry a parameter: 'P(Y|X)=q'.")
-]
+Vary = Annotated[list[str] | None, Option(metavar="ENTRY=NAME", help="Make an entry a parameter: 'P(Y|X)=q'.")]
 Symbolic = Annotated[bool, Option("--symbolic", help="Make every entry its own symbol.")]
 Normalise = Annotated[bool, Option("--normalise", help="Take the model's rows as weights.")]
 FormatOption = Annotated[

@@ -10,7 +10,6 @@ from symbn.notation.terms import (
     Binding,
     Div,
     Index,
-    Parameter,
     Prob,
     Sum,
     Term,
@@ -18,9 +17,9 @@ from symbn.notation.terms import (
     factors,
     free_indices,
     instantiate,
-    map_leaves,
     multiply,
     probabilities,
+    put_values,
 )
 
 
@@ -86,9 +85,7 @@ class Lemma(Rule):
         for index, state in self.binding:
             states = kernel.model.tables[index.variable].variable.states
             fits = (
-                state.variable == index.variable
-                if isinstance(state, Index)
-                else len(state) == 1 and state[0] in states
+                state.variable == index.variable if isinstance(state, Index) else len(state) == 1 and state[0] in states
             )
             self.require(fits, "an index must stand for one state of its own variable")
         binding = dict(self.binding)
@@ -144,7 +141,4 @@ class Supposing(Rule):
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         self.require(not probabilities(term), "a probability may still depend on the parameters")
-        values = dict(self.values)
-        return map_leaves(
-            term, lambda leaf: values.get(leaf.name, leaf) if isinstance(leaf, Parameter) else leaf
-        )
+        return put_values(term, dict(self.values))

@@ -15,6 +15,7 @@ from symbn.inference.evaluate import Evaluator, States, assignments
 from symbn.model.meaning import table_of
 from symbn.model.model import Model
 from symbn.notation.terms import Prob, Term, free_indices, instantiate, probabilities, variables
+from symbn.notation.text import text
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Derived:
 
 def derive(engine: Engine, request: Request) -> Derived:
     kernel = Kernel(engine)
+    if not free_indices(request.term) and not kernel.exists(request.term):
+        raise UndefinedError(f"{text(request.term)} divides by a probability that is 0")
     compact = request.compact or bool(free_indices(request.term))
     main, lemmas = Textbook(kernel, request.known, compact).derive(request.term, request.lines)
     worker = Worker(kernel, lemmas)
@@ -110,7 +113,5 @@ def _has_values(model: Model, proofs: list[Proof]) -> bool:
 def _section(model: Model, proof: Proof, cases: Mapping[Term, Proof]) -> Section:
     if not free_indices(proof.left):
         return Section(cases.get(proof.left, proof))
-    ordered = (
-        instantiate(proof.left, at) for at in (assignments(model, free_indices(proof.left)) if cases else ())
-    )
+    ordered = (instantiate(proof.left, at) for at in (assignments(model, free_indices(proof.left)) if cases else ()))
     return Section(proof, tuple(cases[left] for left in ordered if left in cases))

@@ -24,7 +24,8 @@ class Draft:
 
     def bound_at(self, place: Place) -> tuple[Index, ...]:
         """The indices of the sums around a place."""
-        term, bound = self.term, []
+        term = self.term
+        bound: list[Index] = []
         for position in place:
             bound += term.indices if isinstance(term, Sum) else ()
             term = children(term)[position]

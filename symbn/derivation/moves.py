@@ -68,14 +68,8 @@ class Moves:
         for event in prob.targets:
             if not event.is_point:
                 return Kind.TIDY, draft.apply(Additivity(event)).proof()
-        if (
-            whole
-            and len(prob.targets) > 1
-            and not self.missing_parents(prob, prob.targets + prob.observations)
-        ):
-            return Kind.CHAIN, self.by_definition(prob) if prob.observations else self.chain(
-                prob, slowly=True
-            )
+        if whole and len(prob.targets) > 1 and not self.missing_parents(prob, prob.targets + prob.observations):
+            return Kind.CHAIN, self.by_definition(prob) if prob.observations else self.chain(prob, slowly=True)
         if len(groups := self.independent_groups(prob)) > 1:
             return Kind.SPLIT, self.reduce_all(draft.apply(ChainRule(groups))).proof()
         below = self.kernel.graph.descendants(variables(prob.targets), variables(prob.actions))
@@ -91,9 +85,7 @@ class Moves:
         for exchanging in True, False:
             draft = Draft(self.kernel, prob)
             while isinstance(draft.term, Prob) and not self.is_final(draft.term):
-                if not self._drop_evidence(draft, draft.term) and not self._undo(
-                    draft, draft.term, exchanging
-                ):
+                if not self._drop_evidence(draft, draft.term) and not self._undo(draft, draft.term, exchanging):
                     break
             if not prob.actions or self.kernel.exists(draft.term):
                 break
@@ -151,9 +143,7 @@ class Moves:
         return tuple(ordered)
 
     def chain(self, prob: Prob, slowly: bool) -> Proof:
-        draft = Draft(self.kernel, prob).apply(
-            ChainRule(tuple((e,) for e in self.causes_first(prob.targets)))
-        )
+        draft = Draft(self.kernel, prob).apply(ChainRule(tuple((e,) for e in self.causes_first(prob.targets))))
         if slowly and self.kernel.exists(draft.term):
             draft.end_line()
         return self.reduce_all(draft).proof()
@@ -171,23 +161,18 @@ class Moves:
         """Sum over the unobserved parents of a last target, which leaves that target a table entry."""
         graph, cut = self.kernel.graph, variables(prob.actions)
         names = set(variables(prob.targets))
-        leaves = [
-            event for event in prob.targets if names.isdisjoint(graph.descendants([event.variable], cut))
-        ]
+        leaves = [event for event in prob.targets if names.isdisjoint(graph.descendants([event.variable], cut))]
         summed = min((self.missing_parents(prob, (leaf,)) for leaf in leaves), key=self.combinations)
-        draft, inside = Draft(self.kernel, prob), ()
+        draft, inside = Draft(self.kernel, prob), (0,) if summed else ()
         if summed:
             draft.apply(Marginalisation(tuple(fresh_index(name, taken) for name in summed)))
-            inside = (0,)
         joint = draft.at(inside)
         assert isinstance(joint, Prob)
         if not self.is_final(joint):
             if not self.compact:
                 draft.end_line()
             ready = [leaf for leaf in leaves if not self.missing_parents(joint, (leaf,))]
-            draft.apply(
-                ChainRule((without(joint.targets, ready), *((e,) for e in ready[::-1])), True), inside
-            )
+            draft.apply(ChainRule((without(joint.targets, ready), *((e,) for e in ready[::-1])), True), inside)
             self.reduce_all(draft, [(*inside, position) for position in range(len(ready))])
         if isinstance(draft.term, Sum) and self.writes_out(draft.term):
             draft.apply(Expansion())

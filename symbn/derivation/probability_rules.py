@@ -94,13 +94,9 @@ class Bayes(ProbabilityRule):
     turned: Events
 
     def result(self, prob: Prob, graph: Graph) -> Term:
-        self.require(
-            self.turned and set(self.turned) <= set(prob.observations), "only evidence can be turned"
-        )
+        self.require(self.turned and set(self.turned) <= set(prob.observations), "only evidence can be turned")
         rest = without(prob.given, self.turned)
-        return Div(
-            Mul((Prob(self.turned, prob.targets + rest), Prob(prob.targets, rest))), Prob(self.turned, rest)
-        )
+        return Div(Mul((Prob(self.turned, prob.targets + rest), Prob(prob.targets, rest))), Prob(self.turned, rest))
 
 
 @dataclass(frozen=True)
@@ -110,9 +106,7 @@ class Additivity(ProbabilityRule):
     event: Event
 
     def result(self, prob: Prob, graph: Graph) -> Term:
-        self.require(
-            self.event in prob.targets and not self.event.is_point, "it needs a target with several states"
-        )
+        self.require(self.event in prob.targets and not self.event.is_point, "it needs a target with several states")
         assert isinstance(self.event.state, tuple)
         at = prob.targets.index(self.event)
         singles = (replace(self.event, state=(state,)) for state in self.event.state)
@@ -141,9 +135,7 @@ class Merging(ProbabilityRule):
             earlier = merged.setdefault(event.variable, event)
             state = event.state
             if state != earlier.state:
-                self.require(
-                    isinstance(state, tuple) and isinstance(earlier.state, tuple), "a state is not fixed"
-                )
+                self.require(isinstance(state, tuple) and isinstance(earlier.state, tuple), "a state is not fixed")
                 assert isinstance(state, tuple)
                 assert isinstance(earlier.state, tuple)
                 state = tuple(each for each in state if each in earlier.state)
@@ -157,17 +149,12 @@ class Factorisation(ProbabilityRule):
 
     def result(self, prob: Prob, graph: Graph) -> Term:
         self.require(not prob.observations, "it needs a joint with no evidence")
-        self.require(
-            not has_repeats(prob.events) and all(e.is_point for e in prob.events), "each needs one state"
-        )
+        self.require(not has_repeats(prob.events) and all(e.is_point for e in prob.events), "each needs one state")
         seen = {event.variable: replace(event, do=False) for event in prob.events}
         parents = [graph.parents[name] for name in variables(prob.targets)]
         self.require(all(name in seen for names in parents for name in names), "a parent is missing")
         return multiply(
-            [
-                Prob((t,), tuple(seen[name] for name in names))
-                for t, names in zip(prob.targets, parents, strict=True)
-            ]
+            [Prob((t,), tuple(seen[name] for name in names)) for t, names in zip(prob.targets, parents, strict=True)]
         )
 
 
@@ -188,16 +175,12 @@ class _BySeparation(ProbabilityRule):
     def changed(self, prob: Prob, among: Events) -> Events:
         self.require(not has_repeats(prob.events), "a variable occurs twice")
         self.require(set(self.claim.right) <= set(variables(among)), "it names what is not there to change")
-        self.require(
-            self.claim == separation_needed(prob, self.claim.right), "the claim is about another term"
-        )
+        self.require(self.claim == separation_needed(prob, self.claim.right), "the claim is about another term")
         return tuple(event for event in among if event.variable in self.claim.right)
 
     def require_separated(self, graph: Graph, cut: Iterable[str], mute: Iterable[str] = ()) -> None:
         claim = self.claim
-        self.require(
-            graph.separated(claim.left, claim.right, claim.given, set(cut), set(mute)), "a path is open"
-        )
+        self.require(graph.separated(claim.left, claim.right, claim.given, set(cut), set(mute)), "a path is open")
 
 
 @dataclass(frozen=True)
@@ -242,14 +225,10 @@ class Drawing(Rule):
         self.require(not has_repeats(drawn + term.actions), "a variable is set twice")
 
         def joint(drawn: Events, rest: Events) -> Term:
-            return multiply(
-                [*(Prob((e,)) for e in drawn), *([Prob(rest, drawn + term.actions)] if rest else [])]
-            )
+            return multiply([*(Prob((e,)) for e in drawn), *([Prob(rest, drawn + term.actions)] if rest else [])])
 
         above = joint(drawn, without(term.targets, drawn) + term.observations)
         if not term.observations:
             return above
         indices = tuple(fresh_index(name, free_indices(term)) for name in variables(drawn))
-        return Div(
-            above, Sum(indices, joint(tuple(Event(i.variable, i, True) for i in indices), term.observations))
-        )
+        return Div(above, Sum(indices, joint(tuple(Event(i.variable, i, True) for i in indices), term.observations)))

@@ -72,9 +72,7 @@ def assumptions(model: Model, term: Term) -> list[Prob]:
         if isinstance(part, Prob) and part.observations and not table_of(model, part) and not part.drawn:
             found.append(Prob(part.observations, part.actions))
         elif isinstance(part, Div) and isinstance(part.denominator, Prob) and not part.denominator.drawn:
-            found.append(
-                Prob(part.denominator.targets + part.denominator.observations, part.denominator.actions)
-            )
+            found.append(Prob(part.denominator.targets + part.denominator.observations, part.denominator.actions))
     return list(dict.fromkeys(found))
 
 

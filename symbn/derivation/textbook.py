@@ -66,9 +66,7 @@ class Textbook:
                 return self.close(main, lemmas), lemmas
             shared |= twice
 
-    def chain(
-        self, term: Term, shared: set[Family] | None, lines: int | None = None
-    ) -> tuple[Proof, Counter[Family]]:
+    def chain(self, term: Term, shared: set[Family] | None, lines: int | None = None) -> tuple[Proof, Counter[Family]]:
         """Rewrite until only entries and terms for lemmas remain. If `shared` is None, all long work is left."""
         draft = Draft(self.kernel, term)
         left_over: set[Family] = set()
@@ -84,17 +82,13 @@ class Textbook:
                 probs = Counter(proof.left for proof in moves.values() if isinstance(proof.left, Prob))
                 grown = size(draft.term) + sum(size(proof.right) - 1 for proof in moves.values())
                 crowded = shared is None or grown > _READABLE
-                waiting = {
-                    family(p) for p, n in probs.items() if crowded or n > 1 or family(p) in (shared or ())
-                }
+                waiting = {family(p) for p, n in probs.items() if crowded or n > 1 or family(p) in (shared or ())}
                 if waiting:
                     left_over |= waiting
                     continue
                 in_place.update(set(map(family, probs)))
             draft.graft(moves)
-        self._write_out_sums(
-            draft, lambda part: self.moves.writes_out(part) and size(draft.term) <= _READABLE
-        )
+        self._write_out_sums(draft, lambda part: self.moves.writes_out(part) and size(draft.term) <= _READABLE)
         return draft.proof(), in_place
 
     def _next_moves(self, draft: Draft, left_over: set[Family]) -> tuple[Kind, dict[Place, Proof]]:
@@ -114,9 +108,7 @@ class Textbook:
             for index in free_indices(prob):
                 if states[index.variable] > 1:
                     if index not in draft.bound_at(place):
-                        raise SymbnError(
-                            f"{text(prob)} names {index.variable} twice; give it a state each time"
-                        )
+                        raise SymbnError(f"{text(prob)} names {index.variable} twice; give it a state each time")
                     self._write_out_sums(draft, lambda part: index in part.indices)  # noqa: B023 (used at once)
                     return True
         return False

@@ -118,13 +118,7 @@ def _is_literal(term: Term) -> bool:
 
 def _innermost(term: Term, place: Place = ()) -> Iterable[tuple[Place, Term]]:
     """The operations whose operands are all plain numbers."""
-    operands = (
-        summands(term)
-        if isinstance(term, Add)
-        else factors(term)
-        if isinstance(term, Mul)
-        else children(term)
-    )
+    operands = summands(term) if isinstance(term, Add) else factors(term) if isinstance(term, Mul) else children(term)
     if not _is_literal(term) and all(map(_is_literal, operands)):
         yield place, term
     elif not _is_literal(term):
@@ -137,8 +131,6 @@ def suppose(kernel: Kernel, proof: Proof, values: Mapping[str, Term]) -> Proof:
     present = {part.name for _, part in walk(proof.right) if isinstance(part, Parameter)}
     if present.isdisjoint(values):
         return proof
-    draft = Draft(kernel, proof).apply(
-        Supposing(tuple(item for item in values.items() if item[0] in present))
-    )
+    draft = Draft(kernel, proof).apply(Supposing(tuple(item for item in values.items() if item[0] in present)))
     do_arithmetic(draft.end_line(), as_fraction=True)
     return draft.proof()

@@ -57,9 +57,7 @@ class _Reader:
                 if tables.setdefault(table.variable.name, table) != table:
                     raise SymbnError(f"{self.source}:{line}: {table.variable.name} has two tables; keep one")
         if lacking := [name for name in self.variables if name not in tables]:
-            raise SymbnError(
-                f"{self.source}: no probability block for {listing(lacking)}; is the file cut off?"
-            )
+            raise SymbnError(f"{self.source}: no probability block for {listing(lacking)}; is the file cut off?")
         return self.checker.finish(Model({name: tables[name] for name in self.variables}), self.source)
 
     def blocks(self, content: str) -> Iterator[tuple[int, str, str, str]]:
@@ -78,14 +76,10 @@ class _Reader:
     def declare(self, head: str, body: str) -> None:
         names, found = _words(head), _STATES.fullmatch(body)
         if len(names) != 1 or not found:
-            raise SymbnError(
-                f"variable {listing(names)} must read 'variable X {{ type discrete [ 2 ] {{ a, b }}; }}'"
-            )
+            raise SymbnError(f"variable {listing(names)} must read 'variable X {{ type discrete [ 2 ] {{ a, b }}; }}'")
         variable = Variable(names[0], tuple(_words(found[2])))
         if len(variable.states) != int(found[1]):
-            raise SymbnError(
-                f"{variable.name} is said to have {found[1]} states, but lists {len(variable.states)}"
-            )
+            raise SymbnError(f"{variable.name} is said to have {found[1]} states, but lists {len(variable.states)}")
         if self.variables.setdefault(variable.name, variable) != variable:
             raise SymbnError(f"{variable.name} is declared twice with different states; keep one")
 
@@ -117,9 +111,7 @@ class _Reader:
         rows = dict(zip(settings, others, strict=False)) | labelled
         if missing := [setting for setting in settings if setting not in rows]:
             row = f"({', '.join(missing[0])}) of " if table.parents else ""
-            raise SymbnError(
-                f"{self.source}:{line}: the row {row}{table.label(missing[0])} is missing; add it"
-            )
+            raise SymbnError(f"{self.source}:{line}: the row {row}{table.label(missing[0])} is missing; add it")
         return replace(table, rows={setting: rows[setting] for setting in settings})
 
     def statement(
@@ -132,9 +124,7 @@ class _Reader:
     ) -> None:
         found = _ROW.fullmatch(statement)
         if not found:
-            raise SymbnError(
-                f"expected a row such as '(yes) 0.1, 0.9;' or 'table', not {statement.strip()[:40]!r}"
-            )
+            raise SymbnError(f"expected a row such as '(yes) 0.1, 0.9;' or 'table', not {statement.strip()[:40]!r}")
         label, keyword, numbers = found.groups()
         if keyword:
             rows = self.flat_rows(table, numbers, keyword.lower() == "table")
@@ -161,17 +151,13 @@ class _Reader:
                 f"the table of {table.variable.name} has {len(words)} numbers, not {math.prod(table.shape)}"
             )
         # The variable's own state changes slowest.
-        return [
-            self.row(table, setting, " ".join(words[k::count])) for k, setting in enumerate(table.settings())
-        ]
+        return [self.row(table, setting, " ".join(words[k::count])) for k, setting in enumerate(table.settings())]
 
     def row(self, table: Table, setting: Setting, numbers: str) -> Row:
         """Large tables repeat their rows, so each text is read and checked once."""
         before = self.checker.rescaled
         if numbers not in self.rows or len(self.rows[numbers][0]) != len(table.variable.states):
-            row = tuple(
-                self.entries.get(word) or self.entry(word) for word in numbers.replace(",", " ").split()
-            )
+            row = tuple(self.entries.get(word) or self.entry(word) for word in numbers.replace(",", " ").split())
             if len(row) != len(table.variable.states):
                 raise SymbnError(
                     f"the row {table.label(setting)} has {len(row)} numbers for {len(table.variable.states)} states"
@@ -183,11 +169,7 @@ class _Reader:
     def entry(self, word: str) -> Entry:
         found = _NUMBER.fullmatch(word)
         if not found:
-            raise SymbnError(
-                f"{word[:40]!r} is not a number; a row ends with ';' and holds numbers such as 0.25"
-            )
+            raise SymbnError(f"{word[:40]!r} is not a number; a row ends with ';' and holds numbers such as 0.25")
         number = Number(read_number(found[2]), found[2])
-        self.entries[word] = (
-            Entry(-number.value, Neg(number)) if found[1] == "-" else Entry(number.value, number)
-        )
+        self.entries[word] = Entry(-number.value, Neg(number)) if found[1] == "-" else Entry(number.value, number)
         return self.entries[word]

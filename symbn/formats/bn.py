@@ -51,9 +51,7 @@ class _Reader:
         self.read_graph()
         with located(self.source):
             known = {name: self.declared.get(name) or Variable(name) for name in self.parents}
-            tables = {
-                name: Table(known[name], tuple(map(known.__getitem__, self.parents[name]))) for name in known
-            }
+            tables = {name: Table(known[name], tuple(map(known.__getitem__, self.parents[name]))) for name in known}
         bare = Model(tables, ranges=self.read_ranges())
         with located(self.source):
             bare.graph  # noqa: B018 (a cycle is reported before any entry is)
@@ -83,9 +81,7 @@ class _Reader:
         for declaration in self.each(Declaration):
             with self.at(declaration):
                 for name in declaration.variables:
-                    self.declare(
-                        name if name in self.parents else find(name, undeclared) or name, declaration.states
-                    )
+                    self.declare(name if name in self.parents else find(name, undeclared) or name, declaration.states)
         if self.each(Declaration) and isinstance(self.statements[0], Declaration):
             self.parents = {name: {} for name in (*self.declared, *drawn)}
         for edges in self.each(Edges):
@@ -118,11 +114,11 @@ class _Reader:
 
     def add_parents(self, entry: Prob) -> None:
         child = find(entry.targets[0].variable, self.parents)
+        given = {find(event.variable, self.parents) or event.variable: None for event in entry.given}
+        for parent in given:
+            self.parents.setdefault(parent, {})
         if child and not self.parents[child] and not entry.targets[0].do:
-            for event in entry.given:
-                parent = find(event.variable, self.parents) or event.variable
-                self.parents.setdefault(parent, {})
-                self.parents[child][parent] = None
+            self.parents[child] = given
 
     def read_ranges(self) -> dict[str, Range]:
         ranges: dict[str, Range] = {}
@@ -135,9 +131,7 @@ class _Reader:
                             f"the range {statement.range.describe(name)} is empty or a point; give both ends"
                         )
                     if ranges.setdefault(name, statement.range) != statement.range:
-                        raise SymbnError(
-                            f"{name} has two ranges; give both ends in one, as in 0 < {name} < 1/2"
-                        )
+                        raise SymbnError(f"{name} has two ranges; give both ends in one, as in 0 < {name} < 1/2")
         return ranges
 
     def read_entries(self, bare: Model, statement: Assignment) -> None:
@@ -166,9 +160,7 @@ class _Reader:
         if count == 1 and isinstance(target.state, tuple):
             return target.state
         if not isinstance(statement.entry.targets[0].state, Index):
-            raise SymbnError(
-                f"{shown} is one entry, but has {count} values; for a whole row leave out the state"
-            )
+            raise SymbnError(f"{shown} is one entry, but has {count} values; for a whole row leave out the state")
         if variable.name not in self.declared:
             name, (first, second, *_) = text.name(variable.name), map(text, statement.values)
             if count > len(DEFAULT_STATES):
@@ -178,9 +170,7 @@ class _Reader:
                 f"declare '{name}: 1, 0' for the first or '{name}: 0, 1' for the second"
             )
         if count != len(variable.states):
-            raise SymbnError(
-                f"the row {shown} has {count} of {len(variable.states)} values; give one for each of {listing(variable.states)}"
-            )
+            raise SymbnError(f"the row {shown} has {count} values; give one for each of {listing(variable.states)}")
         return variable.states
 
 
@@ -191,10 +181,9 @@ def _table_for(bare: Model, entry: Prob, shown: str) -> Table:
     table = bare.intervention(target.variable) if target.do else bare.tables[target.variable]
     parents = [parent.name for parent in table.parents]
     if sorted(variables(entry.given)) != sorted(parents):
+        name = text.event(replace(target, state=True))
         has = f"the parents {listing(parents)}" if parents else "no parents"
-        raise SymbnError(
-            f"{shown} does not fit the graph, where {text.event(replace(target, state=True))} has {has}; make them agree"
-        )
+        raise SymbnError(f"{shown} does not fit the graph, where {name} has {has}; make them agree")
     return table
 
 
@@ -202,15 +191,8 @@ def write(model: Model) -> str:
     """Text that `read` turns into an equal model."""
     tables = model.tables
     blocks = [
-        [
-            f"{text.name(name)}: {', '.join(map(text.state, table.variable.states))}"
-            for name, table in tables.items()
-        ],
-        [
-            f"{text.names(parents)} -> {text.name(name)}"
-            for name, parents in model.graph.parents.items()
-            if parents
-        ],
+        [f"{text.name(name)}: {', '.join(map(text.state, table.variable.states))}" for name, table in tables.items()],
+        [f"{text.names(parents)} -> {text.name(name)}" for name, parents in model.graph.parents.items() if parents],
         *(list(_entries(table)) for table in model.all_tables),
         [bounds.describe(text.parameter(name)) for name, bounds in model.ranges.items()],
     ]
@@ -219,11 +201,7 @@ def write(model: Model) -> str:
 
 def _entries(table: Table) -> Iterator[str]:
     for setting, row in table.rows.items():
-        written = {
-            state: text(entry.written)
-            for state, entry in zip(table.variable.states, row, strict=True)
-            if entry
-        }
+        written = {state: text(entry.written) for state, entry in zip(table.variable.states, row, strict=True) if entry}
         if all(row):
             yield f"{table.label(setting)} = {', '.join(written.values())}"
         else:

@@ -52,9 +52,7 @@ def term_of(value: object, symbols: Symbols) -> Term:
         return _signed(value < 0, Number(exact, digits) if exact == Fraction(digits) else spell(exact))
     if sympy and isinstance(value, sympy.Basic):
         return _from_sympy(value, symbols)
-    raise SymbnError(
-        f"{value!r} is not a value; give a finite number, a text such as '1 - p' or a SymPy expression"
-    )
+    raise SymbnError(f"{value!r} is not a value; give a finite number, a text such as '1 - p' or a SymPy expression")
 
 
 def _signed(negative: bool, term: Term) -> Term:
@@ -98,9 +96,7 @@ def build(
     for name, parents, array in families:
         if array.ndim == len(parents) + 1:
             sizes = dict(zip((*parents, name), array.shape, strict=True)) | sizes | {name: array.shape[-1]}
-    names = dict.fromkeys(
-        [name for name, _, _ in families] + [p for _, parents, _ in families for p in parents]
-    )
+    names = dict.fromkeys([name for name, _, _ in families] + [p for _, parents, _ in families for p in parents])
     known = {name: _variable(name, states.get(name, range(sizes.get(name, 2)))) for name in names}
     bare = {name: Table(known[name]) for name in known}
     for name, parents, _ in families:
@@ -111,13 +107,8 @@ def build(
     for name in states.keys() - known.keys():
         raise SymbnError(f"states are given for {name}, which is in no table; add it or check its spelling")
     given = [(bare[name], array) for name, _, array in families]
-    given += [
-        (model.intervention(model.variable(name).name), _array(name, row))
-        for name, row in interventions.items()
-    ]
-    return checker.finish(
-        model.with_tables(_filled(model, table, array, checker, symbols) for table, array in given)
-    )
+    given += [(model.intervention(model.variable(name).name), _array(name, row)) for name, row in interventions.items()]
+    return checker.finish(model.with_tables(_filled(model, table, array, checker, symbols) for table, array in given))
 
 
 def _family(key: object) -> tuple[str, tuple[str, ...]]:
@@ -160,10 +151,7 @@ def _filled(model: Model, table: Table, array: NDArray[Any], checker: RowChecker
     for setting, data in zip(table.settings(), np.asarray(array).reshape(-1, table.shape[-1]), strict=True):
         if any(value is not None for value in data):
             with located(f"the table of {variable.name}"):
-                terms = [
-                    None if value is None else as_entry_value(model, term_of(value, symbols))
-                    for value in data
-                ]
-                row = tuple(term and entry_from(term) for term in terms)
+                terms = [None if value is None else as_entry_value(model, term_of(value, symbols)) for value in data]
+                row = tuple(None if term is None else entry_from(term) for term in terms)
             rows[setting] = checker.complete(table, setting, row)
     return replace(table, rows=rows)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from itertools import islice
 
 from symbn.algebra.ratio import Value
@@ -26,9 +27,12 @@ from symbn.notation.terms import (
     Prob,
     free_indices,
     instantiate,
+    map_sides,
     probabilities,
+    put_values,
     variables,
 )
+from symbn.notation.values import spell
 
 _SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 _FIRST_POINTS, _ATTEMPTS = 3, 120
@@ -84,17 +88,14 @@ def decide(engine: Engine, condition: Condition) -> Finding:
             return proved
         seen.setdefault(finding.verdict, finding)
     witness = seen[Verdict.FAILS]
-    return (
-        witness
-        if refutable
-        else Finding(Verdict.DEPENDS, witness.comparison, witness.sides, point=witness.point)
-    )
+    return witness if refutable else replace(witness, verdict=Verdict.DEPENDS)
 
 
 def _samples(model: Model, condition: Condition) -> Iterator[Finding]:
     for point, at in points(model, _ATTEMPTS):
-        finding = _prove(Evaluator(Engine(at)), condition)
-        yield Finding(finding.verdict, finding.comparison, finding.sides, point=point)
+        values = {name: spell(point[name]) for name in model.parameters}
+        finding = _prove(Evaluator(Engine(at)), map_sides(condition, partial(put_values, values=values)))
+        yield replace(finding, point=point)
 
 
 def _is_identity(condition: Condition) -> bool:
@@ -117,15 +118,11 @@ def _prove(evaluator: Evaluator, condition: Condition) -> Finding:
                 return Finding(Verdict.HOLDS, reason="by d-separation")
             # Independence asks nothing of states of the given variables that cannot occur.
             instances = _instances(evaluator, as_equation(condition))
-            return _combine(
-                (each for each in instances if each.verdict is not Verdict.UNDEFINED), Verdict.FAILS
-            )
+            return _combine((each for each in instances if each.verdict is not Verdict.UNDEFINED), Verdict.FAILS)
         case Logic("not", (operand,)):
             inner = _prove(evaluator, operand)
-            opposite = {Verdict.HOLDS: Verdict.FAILS, Verdict.FAILS: Verdict.HOLDS}.get(
-                inner.verdict, inner.verdict
-            )
-            return Finding(opposite, inner.comparison, inner.sides, inner.reason)
+            opposite = {Verdict.HOLDS: Verdict.FAILS, Verdict.FAILS: Verdict.HOLDS}.get(inner.verdict, inner.verdict)
+            return replace(inner, verdict=opposite)
     decisive = Verdict.FAILS if condition.connective == "and" else Verdict.HOLDS
     return _combine((_prove(evaluator, operand) for operand in condition.operands), decisive)
 
@@ -153,23 +150,13 @@ def _instances(evaluator: Evaluator, comparison: Compare) -> Iterator[Finding]:
             yield Finding(Verdict.UNDEFINED, reason=str(error))
             continue
         possible = {0} if left == right else signs(left - right, model.ranges)
-        verdict = (
-            Verdict.HOLDS
-            if possible <= allowed
-            else Verdict.UNDECIDED
-            if possible & allowed
-            else Verdict.FAILS
-        )
-        instance = Compare(
-            instantiate(comparison.left, at), comparison.relation, instantiate(comparison.right, at)
-        )
+        verdict = Verdict.HOLDS if possible <= allowed else Verdict.UNDECIDED if possible & allowed else Verdict.FAILS
+        instance = Compare(instantiate(comparison.left, at), comparison.relation, instantiate(comparison.right, at))
         yield Finding(verdict, instance, (left, right))
 
 
 def as_equation(claim: Independent) -> Compare:
-    left, right, given = (
-        tuple(Event(v, Index(v)) for v in names) for names in (claim.left, claim.right, claim.given)
-    )
+    left, right, given = (tuple(Event(v, Index(v)) for v in names) for names in (claim.left, claim.right, claim.given))
     return Compare(Prob(left + right, given), "=", Mul((Prob(left, given), Prob(right, given))))
 
 

@@ -78,9 +78,7 @@ class Engine:
         return [self.tables[number] for number in members(tables)]
 
     def exact_ring(self, tables: int) -> Ring:
-        return (
-            Polynomials(self.tables_in(tables & self.symbolic)) if tables & self.symbolic else self.integers
-        )
+        return Polynomials(self.tables_in(tables & self.symbolic)) if tables & self.symbolic else self.integers
 
     def requisite(self, targets: int, evidence: Evidence) -> int:
         """The tables that the probability of the targets depends on. All others cancel or sum to 1."""
@@ -149,9 +147,7 @@ class Engine:
         ring.lifted[number] = array.transpose(sorted(range(len(axes)), key=axes.__getitem__)).copy(), scale
         return ring.lifted[number]
 
-    def _restrict(
-        self, factor: NDArray[Any], number: int, observed: int, allowed: tuple[str, ...]
-    ) -> NDArray[Any]:
+    def _restrict(self, factor: NDArray[Any], number: int, observed: int, allowed: tuple[str, ...]) -> NDArray[Any]:
         axis = (self.layout.family[number] & ~observed & (1 << number) - 1).bit_count()
         factor = factor.copy()
         factor.swapaxes(0, axis)[[state not in allowed for state in self.tables[number].variable.states]] = 0

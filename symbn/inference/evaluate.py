@@ -41,9 +41,7 @@ _FEW_TARGET_CELLS = 6
 def assignments(model: Model, indices: Sequence[Index], true_first: bool = True) -> Iterator[States]:
     """Every way to give the indices states. The last changes fastest."""
     ranging = [model.tables[index.variable].variable for index in indices]
-    limits.TERMS.check(
-        math.prod(len(variable.states) for variable in ranging), "going through all the states"
-    )
+    limits.TERMS.check(math.prod(len(variable.states) for variable in ranging), "going through all the states")
     for states in itertools.product(*(v.reading_order if true_first else v.states for v in ranging)):
         yield {index: (state,) for index, state in zip(indices, states, strict=True)}
 
@@ -73,9 +71,7 @@ def require_possible(engine: Engine, prob: Prob) -> None:
 
 def impossible(given: Events) -> UndefinedError:
     shown = ", ".join(map(text.event, given))
-    return UndefinedError(
-        f"the evidence {shown} is impossible (it has probability 0), so nothing can be given it"
-    )
+    return UndefinedError(f"the evidence {shown} is impossible (it has probability 0), so nothing can be given it")
 
 
 class Evaluator:
@@ -116,10 +112,7 @@ class Evaluator:
         key = tuple(at[index] for index in free)
         if key not in known:
             if isinstance(nested, Sum) and len(term.indices) == 1:
-                parts = (
-                    self.value(term.body, {**at, **one})
-                    for one in assignments(self.engine.model, term.indices)
-                )
+                parts = (self.value(term.body, {**at, **one}) for one in assignments(self.engine.model, term.indices))
                 known[key] = sum(parts, Fraction(0))
             else:
                 known[key] = self.value(nested, at)

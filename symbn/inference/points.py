@@ -29,10 +29,7 @@ def points(model: Model, attempts: int) -> Iterator[tuple[Point, Model]]:
         # Rows such as a, b, 1 - a - b are valid only where their parameters are small.
         reach = Fraction(1, 2 ** generator.randrange(8)) if attempt % 3 == 2 else Fraction(1)
         ends = attempt >= len(_GRIDS) and attempt % 2 == 0
-        point = {
-            name: _within(model.ranges.get(name, UNIT), generator, grid, reach, ends)
-            for name in model.parameters
-        }
+        point = {name: _within(model.ranges.get(name, UNIT), generator, grid, reach, ends) for name in model.parameters}
         try:
             at = assign(model, {Parameter(name): spell(value) for name, value in point.items()})
             filled = [_fill(table, point, generator, grid) for table in at.all_tables if table.free_count]
@@ -55,7 +52,7 @@ def _fill(table: Table, point: Point, generator: random.Random, grid: int) -> Ta
     checker = RowChecker({})
     while grid < 2 * len(table.variable.states):
         grid *= 10
-    for setting in table.settings():
+    for setting in table.settings(true_first=True):
         if missing := table.missing(setting):
             row = list(table.row(setting))
             left = 1 - sum(entry.value for entry in row if entry and isinstance(entry.value, Fraction))

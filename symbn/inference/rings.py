@@ -48,12 +48,8 @@ class Polynomials(Ring):
     def __init__(self, tables: Iterable[Table], limit: limits.Limit = limits.POLYNOMIAL) -> None:
         super().__init__()
         tables = list(tables)
-        limits.SYMBOLS.check(
-            sum(table.free_count for table in tables), "the closed form", "give more entries"
-        )
-        self.context = ratio.context(
-            name for table in tables for name in (*table.mentions, *table.free_entries())
-        )
+        limits.SYMBOLS.check(sum(table.free_count for table in tables), "the closed form", "give more entries")
+        self.context = ratio.context(name for table in tables for name in (*table.mentions, *table.free_entries()))
         self.limit = limit
         self.watch = self._watch
 
@@ -80,9 +76,7 @@ class Polynomials(Ring):
         return value if isinstance(value, fmpz_mpoly) else self.context.constant(value)
 
     def _watch(self, left: NDArray[Any], right: NDArray[Any], products: int) -> None:
-        longest = [
-            max(len(x) if isinstance(x, fmpz_mpoly) else 1 for x in side.flat) for side in (left, right)
-        ]
+        longest = [max(len(x) if isinstance(x, fmpz_mpoly) else 1 for x in side.flat) for side in (left, right)]
         words = math.prod(longest) * ratio.words_per_term(self.context) * products
         self.limit.check(words, "the closed form", "give more entries numbers")
 

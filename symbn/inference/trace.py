@@ -59,9 +59,7 @@ class Trace:
         arrays = {name: np.asarray(value, dtype=float) for name, value in inputs.items()}
         with np.errstate(divide="ignore", invalid="ignore"):
             values = self.circuit.run(self._program, arrays, _float)
-        result = np.broadcast_to(
-            values[self.output], np.broadcast_shapes(*(a.shape for a in arrays.values()))
-        )
+        result = np.broadcast_to(values[self.output], np.broadcast_shapes(*(a.shape for a in arrays.values())))
         exists = np.isfinite(result)
         for guard in self.guards:
             exists &= values[guard] != 0

@@ -18,9 +18,7 @@ from symbn.notation.text import text
 def assign(model: Model, values: Mapping[Prob | Parameter, Term]) -> Model:
     """Give new values to parameters and to entries. The rest of a changed row keeps its proportions."""
     entries = {key: entry_from(as_entry_value(model, term)) for key, term in values.items()}
-    parameters = {
-        model.parameter(key.name): new for key, new in entries.items() if isinstance(key, Parameter)
-    }
+    parameters = {model.parameter(key.name): new for key, new in entries.items() if isinstance(key, Parameter)}
     for name, new in parameters.items():
         _check_range(model, name, new)
     ranges = {name: bounds for name, bounds in model.ranges.items() if name not in parameters}
@@ -92,12 +90,8 @@ def intervene(model: Model, states: Mapping[str, object]) -> Model:
     for name, state in chosen.items():
         variable = model.tables[name].variable
         if lost := cited and cited.intersection(model.tables[name].free_entries()):
-            raise SymbnError(
-                f"another table is written in terms of {min(lost)}; give that entry a name first"
-            )
-        tables.append(
-            Table(variable, (), {(): tuple(derived(Fraction(each == state)) for each in variable.states)})
-        )
+            raise SymbnError(f"another table is written in terms of {min(lost)}; give that entry a name first")
+        tables.append(Table(variable, (), {(): tuple(derived(Fraction(each == state)) for each in variable.states)}))
     return model.with_tables(tables)
 
 

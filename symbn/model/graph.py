@@ -22,9 +22,7 @@ class Graph:
         try:
             self.order = tuple(graphlib.TopologicalSorter(parents).static_order())
         except graphlib.CycleError as error:
-            cycle = (
-                error.args[1] if len(error.args[1]) < 12 else [*error.args[1][:8], "...", error.args[1][-1]]
-            )
+            cycle = error.args[1] if len(error.args[1]) < 12 else [*error.args[1][:8], "...", error.args[1][-1]]
             raise SymbnError(f"the graph has the cycle {' -> '.join(cycle)}; remove an arrow") from None
         self.rank = {name: position for position, name in enumerate(self.order)}
 

@@ -84,9 +84,7 @@ def _event(model: Model, event: Event, bound: Collection[Index]) -> Event:
             state = (variable.state(truth),)
             if Index(variable.name) in bound:
                 fixed = text.event(Event(variable.name, state))
-                raise SymbnError(
-                    f"{text.event(event)} is ambiguous where {variable.name} ranges; write {fixed}"
-                )
+                raise SymbnError(f"{text.event(event)} is ambiguous where {variable.name} ranges; write {fixed}")
         case Except(excluded):
             state = tuple(other for other in variable.states if other not in variable.among(excluded))
         case states:
@@ -109,13 +107,9 @@ def _checked(prob: Prob) -> Prob:
 def resolve_condition(model: Model, condition: Condition) -> Condition:
     match condition:
         case Compare(left, sign, right):
-            return Compare(
-                resolve(model, left, other_side=right), sign, resolve(model, right, other_side=left)
-            )
+            return Compare(resolve(model, left, other_side=right), sign, resolve(model, right, other_side=left))
         case Independent(left, right, given):
-            groups = (
-                dict.fromkeys(model.variable(name).name for name in names) for names in (left, right, given)
-            )
+            groups = (dict.fromkeys(model.variable(name).name for name in names) for names in (left, right, given))
             return Independent(*map(tuple, groups))
     return replace(condition, operands=tuple(resolve_condition(model, part) for part in condition.operands))
 
@@ -154,9 +148,7 @@ def locate(model: Model, prob: Term) -> tuple[Table, Setting, str]:
         example = found[0].label(
             tuple(p.reading_order[0] for p in found[0].parents), found[0].variable.reading_order[0]
         )
-        raise SymbnError(
-            f"{text(abbreviate(model, prob))} is not one table entry; an entry looks like {example}"
-        )
+        raise SymbnError(f"{text(abbreviate(model, prob))} is not one table entry; an entry looks like {example}")
     state = {event.variable: event.state[0] for event in prob.events if isinstance(event.state, tuple)}
     return table, tuple(state[parent.name] for parent in table.parents), state[table.variable.name]
 

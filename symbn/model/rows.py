@@ -12,7 +12,7 @@ from symbn.model.meaning import locate, resolve
 from symbn.model.model import Model
 from symbn.model.table import Entry, Row, Setting, Table
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import Parameter, Term, map_leaves, names_entry, walk
+from symbn.notation.terms import Parameter, Term, names_entry, put_values, walk
 from symbn.notation.text import text
 from symbn.notation.values import calculate, spell
 
@@ -60,9 +60,7 @@ class RowChecker:
                 )
 
     def _exceeds_one(self, value: Value) -> bool:
-        return (
-            value.numerator > value.denominator if isinstance(value, Fraction) else self._negative(1 - value)
-        )
+        return value.numerator > value.denominator if isinstance(value, Fraction) else self._negative(1 - value)
 
     def _rescale(self, table: Table, setting: Setting, row: list[Entry], total: Value) -> Row:
         rounded = isinstance(total, Fraction) and abs(total - 1) <= self.tolerance
@@ -80,6 +78,7 @@ class RowChecker:
         prefix = f"{source}: " if source else ""
         if not model.graph.order:
             raise SymbnError(f"{prefix}the model has no variables; a model looks like X -> Y")
+        model = settle(model)
         if self.rescaled:
             rows = "1 row that did" if self.rescaled == 1 else f"{self.rescaled} rows that did"
             notice(f"{prefix}rescaled {rows} not sum to exactly 1")
@@ -88,20 +87,19 @@ class RowChecker:
             names = list(islice(chain.from_iterable(t.free_entries() for t in model.all_tables), 12))
             more = f" and {free - len(names)} more" if free > len(names) else ""
             notice(f"{prefix}not given, so left as symbols: {listing(names)}{more}")
-        return settle(model)
+        return model
 
 
 def substitute(model: Model, values: Mapping[str, Entry]) -> Model:
     """Replace symbols, all at once, in every entry that was given."""
     checker = RowChecker(model.ranges, tolerance=Fraction(0))
 
-    def put(leaf: Term) -> Term:
-        return values[leaf.name].written if isinstance(leaf, Parameter) and leaf.name in values else leaf
+    terms = {name: entry.written for name, entry in values.items()}
 
     def change(table: Table, setting: Setting, state: str, entry: Entry | None) -> Entry | None:
         if entry is None or symbols_of(entry.value).isdisjoint(values):
             return entry
-        written = map_leaves(entry.written, put)
+        written = put_values(entry.written, terms)
         if isinstance(entry.written, Parameter):
             return Entry(calculate(written), written)
         try:
@@ -143,6 +141,4 @@ def entry_from(term: Term) -> Entry:
     """An entry as it was typed, unless that mentions a parameter which cancels."""
     value = calculate(term)
     named = {part.name for _, part in walk(term) if isinstance(part, Parameter)}
-    return Entry(
-        value, term if named == (value.symbols if isinstance(value, Ratio) else set()) else spell(value)
-    )
+    return Entry(value, term if named == (value.symbols if isinstance(value, Ratio) else set()) else spell(value))

@@ -47,10 +47,10 @@ class Table:
     def shape(self) -> tuple[int, ...]:
         return tuple(len(variable.states) for variable in (*self.parents, self.variable))
 
-    def settings(self) -> Iterator[Setting]:
+    def settings(self, true_first: bool = False) -> Iterator[Setting]:
         """Every setting of the parents, with the last parent changing fastest."""
         limits.TABLE.check(math.prod(self.shape), f"the table of {self.variable.name}")
-        return itertools.product(*(parent.states for parent in self.parents))
+        return itertools.product(*(parent.reading_order if true_first else parent.states for parent in self.parents))
 
     def row(self, setting: Setting) -> Row:
         return self.rows.get(setting) or (None,) * len(self.variable.states)
@@ -103,9 +103,7 @@ class Table:
     def array(self) -> NDArray[Any]:
         """All values, with the parents' axes first."""
         limits.SYMBOLS.check(self.free_count, f"the table of {self.variable.name}", "give its entries")
-        return np.array([self.values(setting) for setting in self.settings()], dtype=object).reshape(
-            self.shape
-        )
+        return np.array([self.values(setting) for setting in self.settings()], dtype=object).reshape(self.shape)
 
     @cached_property
     def integers(self) -> tuple[NDArray[Any], int]:

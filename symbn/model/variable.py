@@ -32,9 +32,7 @@ def find(name: str, known: Collection[str]) -> str | None:
 
 def check_name(name: object) -> None:
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
-        raise SymbnError(
-            f"{name!r} cannot be a name; use text that is not blank and has no control characters"
-        )
+        raise SymbnError(f"{name!r} cannot be a name; use text that is not blank and has no control characters")
 
 
 @dataclass(frozen=True)

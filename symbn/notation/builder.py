@@ -229,8 +229,4 @@ class Builder(Transformer[Token, Any]):
 
 def _bounded(bounds: Range, from_below: bool, sign: Token, end: Fraction) -> Range:
     is_open = sign in ("<", ">")
-    return (
-        replace(bounds, low=end, low_open=is_open)
-        if from_below
-        else replace(bounds, high=end, high_open=is_open)
-    )
+    return replace(bounds, low=end, low_open=is_open) if from_below else replace(bounds, high=end, high_open=is_open)

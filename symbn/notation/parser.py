@@ -72,13 +72,7 @@ def _point_at(text: str, position: int, cause: str, source: str) -> str:
     before = text[:position].rpartition("\n")[2]
     after = text[position:].partition("\n")[0]
     column = f"column {len(before) + 1}"
-    place = (
-        f"{source}:{line}:{len(before) + 1}"
-        if source
-        else f"line {line}, {column}"
-        if "\n" in text
-        else column
-    )
+    place = f"{source}:{line}:{len(before) + 1}" if source else f"line {line}, {column}" if "\n" in text else column
     shown = "".join(c if c.isprintable() else " " for c in f"{before[-40:]}▸{after[:30]}")
     return f"{place}: {cause}\n    {shown}"
 

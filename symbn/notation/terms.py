@@ -216,9 +216,11 @@ def replace_at(term: Term, place: Place, new: Term) -> Term:
     return with_children(term, parts)
 
 
-def map_leaves(term: Term, change: Callable[[Term], Term]) -> Term:
-    parts = children(term)
-    return with_children(term, [map_leaves(part, change) for part in parts]) if parts else change(term)
+def put_values(term: Term, values: Mapping[str, Term]) -> Term:
+    """Replace parameters, all at once."""
+    if isinstance(term, Parameter):
+        return values.get(term.name, term)
+    return with_children(term, [put_values(child, values) for child in children(term)])
 
 
 def map_sides(tree: Term | Condition, change: Callable[[Term], Term]) -> Any:

@@ -74,9 +74,7 @@ class Text:
             case Div():
                 return self.fraction(term, broken)
             case Pow(base, exponent):
-                simple = isinstance(base, Parameter | Prob) or (
-                    isinstance(base, Number) and base.text.isdigit()
-                )
+                simple = isinstance(base, Parameter | Prob) or (isinstance(base, Number) and base.text.isdigit())
                 return [*self.enclose(base, not simple, broken), self.exponent(exponent)]
 
     def _addition(self, terms: list[Term], broken: bool) -> Iterator[Part]:

@@ -33,9 +33,9 @@ from symbn.notation.text import text
 def operate(term: Term, value_of: Callable[[Term], Any], divisors: list[Any] | None = None) -> Any:
     """Do the term's outermost operation on the values of its parts, and note what it divides by."""
 
-    def inverse(value: Any, source: Term) -> Any:
+    def inverse(value: Any) -> Any:
         if value == 0:
-            raise UndefinedError(f"division by zero: {text(source)} is 0")
+            raise UndefinedError(f"{text(term)} divides by zero")
         if divisors is not None:
             divisors.append(value)
         return 1 / value
@@ -52,12 +52,12 @@ def operate(term: Term, value_of: Callable[[Term], Any], divisors: list[Any] | N
         case Neg(inner):
             return -value_of(inner)
         case Div(above, below):
-            return value_of(above) * inverse(value_of(below), below)
+            return value_of(above) * inverse(value_of(below))
         case Pow(base, exponent):
             n = value_of(exponent)
             if not isinstance(n, Fraction) or n.denominator != 1:
                 raise SymbnError(f"the exponent in {text(term)} must be a whole number")
-            return ratio.power(value_of(base) if n >= 0 else inverse(value_of(base), base), abs(int(n)))
+            return ratio.power(value_of(base) if n >= 0 else inverse(value_of(base)), abs(int(n)))
     raise SymbnError(f"{text(term)} cannot stand here; use numbers and parameters")
 
 

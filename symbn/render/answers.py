@@ -43,9 +43,7 @@ def non_zero(model: Model, requirements: Sequence[NonZero], longest: float = flo
     found: list[Ratio] = []
     for each in requirements:
         short = each.factors and all(len(factor.numerator) <= longest for factor in each.factors)
-        found += (
-            each.factors if short or not each.evidence else [symbol(text(abbreviate(model, each.evidence)))]
-        )
+        found += each.factors if short or not each.evidence else [symbol(text(abbreviate(model, each.evidence)))]
     return list(dict.fromkeys(found))
 
 
@@ -69,9 +67,7 @@ def equation(left: Term, value: Value, digits: int) -> Equation:
     return Equation(left, (Line(spell(value)), *decimal(value, digits)), inline=True)
 
 
-def grid(
-    left: Term, axes: Sequence[Index], cells: Mapping[tuple[str, ...], Value | None], digits: int
-) -> Grid:
+def grid(left: Term, axes: Sequence[Index], cells: Mapping[tuple[str, ...], Value | None], digits: int) -> Grid:
     def row(states: tuple[str, ...], value: Value | None) -> tuple[Phrase, ...]:
         rounded = tuple(span for line in decimal(value, digits) for span in (f"{line.relation} ", line.right))
         return (
@@ -88,21 +84,12 @@ def verdict(model: Model, condition: Condition, finding: Finding, digits: int) -
     if finding.reason:
         yield Paragraph((Verbatim(finding.reason),))
     above = model.graph.ancestors(variables(mentioned(condition)))
-    idle = {
-        name
-        for variable, table in model.tables.items()
-        if variable not in above
-        for name in table.free_entries()
-    }
-    if point := [
-        [Compare(Parameter(n), "=", spell(value))] for n, value in finding.point.items() if n not in idle
-    ]:
+    idle = {name for variable, table in model.tables.items() if variable not in above for name in table.free_entries()}
+    if point := [[Compare(Parameter(n), "=", spell(value))] for n, value in finding.point.items() if n not in idle]:
         opening = "It is true at some values, but false at " if finding.verdict is Verdict.DEPENDS else "At "
         yield Paragraph((opening, *joined(point), ":"))
     if finding.comparison:
         sides = finding.comparison.left, finding.comparison.right
         for side, value in zip(sides, finding.sides, strict=True):
-            if not isinstance(value, Ratio) and any(
-                isinstance(part, Prob | Parameter) for _, part in walk(side)
-            ):
+            if not isinstance(value, Ratio) and any(isinstance(part, Prob | Parameter) for _, part in walk(side)):
                 yield equation(side, value, digits)

@@ -51,11 +51,15 @@ def _reason(model: Model, rule: Rule) -> Phrase:
     return (_NAMES[type(rule)],)
 
 
-def reason(model: Model, step: Step) -> Phrase:
+def _reasons(model: Model, step: Step) -> tuple[Phrase, ...]:
     if not step.applications:
         is_entry = isinstance(step.result, Prob) and table_of(model, step.result)
-        return ("a table entry" if is_entry else "nothing is left to derive",)
-    return joined(dict.fromkeys(_reason(model, each.rule) for each in step.applications), "; ")
+        return (("a table entry" if is_entry else "nothing is left to derive",),)
+    return tuple(dict.fromkeys(_reason(model, each.rule) for each in step.applications))
+
+
+def reason_text(model: Model, step: Step) -> str:
+    return Plain().phrase(joined(_reasons(model, step), "; "))
 
 
 def supposition(step: Step) -> bool:
@@ -69,17 +73,17 @@ def right_sides(model: Model, proof: Proof) -> list[Term]:
 def _equation(model: Model, proof: Proof, reasons: bool, digits: int, inline: bool = False) -> Equation:
     # A line that holds only at some values must say so, whether or not reasons were asked for.
     lines = [
-        Line(right, "=", reason(model, step) if (reasons and not inline) or supposition(step) else ())
+        Line(
+            right,
+            "=",
+            _reasons(model, step) if (reasons and not inline) or supposition(step) or step.result == proof.left else (),
+        )
         for step, right in zip(proof.steps, right_sides(model, proof), strict=True)
     ]
     if not probabilities(proof.right):
         shown = {text(line.right) for line in lines[-2:]}
         is_decimal = "/" not in text(proof.right)
-        lines += (
-            d
-            for d in decimal(calculate(proof.right), digits)
-            if not is_decimal and text(d.right) not in shown
-        )
+        lines += (d for d in decimal(calculate(proof.right), digits) if not is_decimal and text(d.right) not in shown)
     return Equation(abbreviate(model, proof.left), tuple(lines), inline)
 
 
@@ -104,7 +108,7 @@ def data(model: Model, section: Section) -> dict[str, Any]:
     def chain(proof: Proof) -> dict[str, Any]:
         left = abbreviate(model, proof.left)
         lines = [
-            {"text": text(right), "latex": latex(right), "reason": Plain().phrase(reason(model, step))}
+            {"text": text(right), "latex": latex(right), "reason": reason_text(model, step)}
             for step, right in zip(proof.steps, right_sides(model, proof), strict=True)
         ]
         ranging = [text.index(index) for index in free_indices(left)]

@@ -35,7 +35,7 @@ Phrase: TypeAlias = tuple[Span, ...]
 class Line:
     right: Term
     relation: str = "="
-    reason: Phrase = ()
+    reasons: tuple[Phrase, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,13 @@ Block: TypeAlias = Equation | Paragraph | Caption | Grid
 
 
 def joined(phrases: Iterable[Sequence[Span]], separator: str = ", ") -> Phrase:
-    return tuple(span for phrase in phrases for span in (separator, *phrase))[1:]
+    spans: list[Span] = []
+    for span in [span for phrase in phrases for span in (separator, *phrase)][1:]:
+        if isinstance(span, str) and spans and isinstance(spans[-1], str):
+            spans[-1] += span
+        else:
+            spans.append(span)
+    return tuple(spans)
 
 
 def decimal(value: Value | None, digits: int = DIGITS) -> tuple[Line, ...]:

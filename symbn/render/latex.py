@@ -30,9 +30,7 @@ def _is_numeric(term: Term) -> bool:
 
 def _is_word(term: Term) -> bool:
     base = term.base if isinstance(term, Pow) else term
-    return (
-        isinstance(base, Parameter) and not names_entry(base.name) and symbol(base.name) == upright(base.name)
-    )
+    return isinstance(base, Parameter) and not names_entry(base.name) and symbol(base.name) == upright(base.name)
 
 
 class Latex(Text):
@@ -111,7 +109,7 @@ class Latex(Text):
             return max(map(self.width, children(part))) + 0.5
         if not isinstance(part, str):
             return sum(map(self.width, self.parts(part)))
-        seen = re.sub(r"\\(mathrm|text|left|right|Big[lr]?)(?![a-z])|[{}_^]", "", part)
+        seen = re.sub(r"\\(mathrm|text|left|right|Big[lr]?)(?![a-z])|[{}_^]", "", part.replace(r"\qquad", "." * 7))
         seen = re.sub(r"\\(sim|sum|perp|approx|in|neq|times)\b", "=", seen)
         seen = re.sub(r"\\[a-zA-Z]*", ".", seen)
         return sum(_WIDTHS.get(c, 1.7 if c.isupper() else 1.05) for c in seen)

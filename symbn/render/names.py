@@ -4,10 +4,42 @@ import itertools
 import re
 import unicodedata
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
-    "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-).split()
+_GREEK = [
+    "alpha",
+    "beta",
+    "gamma",
+    "delta",
+    "epsilon",
+    "zeta",
+    "eta",
+    "theta",
+    "iota",
+    "kappa",
+    "lambda",
+    "mu",
+    "nu",
+    "xi",
+    "pi",
+    "rho",
+    "sigma",
+    "tau",
+    "upsilon",
+    "phi",
+    "chi",
+    "psi",
+    "omega",
+    "Gamma",
+    "Delta",
+    "Theta",
+    "Lambda",
+    "Xi",
+    "Pi",
+    "Sigma",
+    "Upsilon",
+    "Phi",
+    "Psi",
+    "Omega",
+]
 
 
 def _greek_letter(word: str) -> str:
@@ -19,14 +51,23 @@ _MATH = {
     **{_greek_letter(word): f"{{\\{word}}}" for word in _GREEK},
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{character: f"{{{character}}}" for character in "<>=+*/|:;,!?()[]"},
-    **{"\\": r"{\backslash}", "^": r"{\wedge}", "~": r"{\sim}", " ": r"\ ", "-": r"\text{-}"},
-    **{'"': "{''}", "'": "{'}", "`": r"\text{`}", "≤": r"{\leq}", "≥": r"{\geq}", "−": "{-}"},
+    "\\": r"{\backslash}",
+    "^": r"{\wedge}",
+    "~": r"{\sim}",
+    " ": r"\ ",
+    "-": r"\text{-}",
+    '"': "{''}",
+    "'": "{'}",
+    "`": r"\text{`}",
+    "≤": r"{\leq}",
+    "≥": r"{\geq}",
+    "−": "{-}",
 }
 
 
 def upright(text: str) -> str:
     """The text as typed, with commands that LaTeX, MathJax and KaTeX all know."""
-    pieces = []
+    pieces: list[str] = []
     for plain, run in itertools.groupby(text, lambda character: character not in _MATH):
         word = "".join(run)
         if not plain:
@@ -34,9 +75,7 @@ def upright(text: str) -> str:
         elif re.fullmatch(r"[0-9.]+", word):
             pieces.append(word)
         else:
-            pieces.append(
-                f"\\mathrm{{{word}}}" if re.fullmatch(r"[A-Za-z0-9.]+", word) else f"\\text{{{word}}}"
-            )
+            pieces.append(f"\\mathrm{{{word}}}" if re.fullmatch(r"[A-Za-z0-9.]+", word) else f"\\text{{{word}}}")
     return "".join(pieces)
 
 

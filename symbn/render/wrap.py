@@ -27,9 +27,7 @@ def wrap(printer: Text, term: Term, room: float) -> list[Piece]:
     """Rows that end after an operator, each with its width."""
     words: list[Piece] = [("", 0)]
     for piece in (
-        _pieces(printer, term, room - 4)
-        if printer.width(term) > room
-        else [(printer(term), printer.width(term))]
+        _pieces(printer, term, room - 4) if printer.width(term) > room else [(printer(term), printer.width(term))]
     ):
         words.append(("", 0) if piece is None else _joined(words.pop(), piece))
     rows = words[:1]

@@ -11,12 +11,12 @@ from symbn.render.document import (
     Caption,
     Equation,
     Grid,
-    Line,
     Paragraph,
     Phrase,
     Span,
     State,
     Verbatim,
+    joined,
 )
 from symbn.render.latex import latex
 from symbn.render.names import upright
@@ -65,17 +65,25 @@ class Writer(ABC):
             else:
                 rows += [(relation, first), *(("", row) for row, _ in rest)]
                 used = rest[-1][1] if rest else width
-            if line.reason:
-                self.add_reason(rows, line, room - used)
+            if line.reasons:
+                first, *more = self.reasons(line.reasons, room)
+                fits = used + self.printer.width(first) + 2 <= room
+                rows += [
+                    (rows[-1][0], f"{rows.pop()[1]} {first}") if fits else ("", first),
+                    *(("", row) for row in more),
+                ]
                 used = room
         return rows
 
-    def add_reason(self, rows: list[tuple[str, str]], line: Line, room: float) -> None:
-        reason = self.reason(line.reason)
-        if self.printer.width(reason) + 4 <= room:
-            rows[-1] = rows[-1][0], f"{rows[-1][1]} {reason}"
-        else:
-            rows.append(("", reason))
+    def reasons(self, reasons: Iterable[Phrase], room: float) -> list[str]:
+        """As many to a row as fit."""
+        rows: list[Phrase] = []
+        for reason in reasons:
+            if rows and self.printer.width(self.reason(both := joined([rows[-1], reason], "; "))) + 6 <= room:
+                rows[-1] = both
+            else:
+                rows.append(reason)
+        return list(map(self.reason, rows))
 
     def verbatim(self, message: str) -> str:
         return message
@@ -130,9 +138,7 @@ class Tex(Writer):
     room = 66
 
     def phrase(self, spans: Phrase) -> str:
-        return "".join(
-            self.prose(span) if isinstance(span, str) else f"${self.math(span)}$" for span in spans
-        )
+        return "".join(self.prose(span) if isinstance(span, str) else f"${self.math(span)}$" for span in spans)
 
     def verbatim(self, message: str) -> str:
         return "$ $".join(map(upright, message.split()))
@@ -151,9 +157,7 @@ class Tex(Writer):
         left, rows = latex(equation.left), self.rows(equation)
         if len(rows) == 1:
             return f"    {left} {rows[0][0]} {rows[0][1]}"
-        body = " \\\\\n    ".join(
-            f"&{relation} {row}" if relation else rf"&\ \ \ \ {row}" for relation, row in rows
-        )
+        body = " \\\\\n    ".join(f"&{relation} {row}" if relation else rf"&\ \ \ \ {row}" for relation, row in rows)
         return f"\\begin{{{environment}}}\n    {left} {body}\n\\end{{{environment}}}"
 
     def equation(self, equation: Equation) -> str:
@@ -182,9 +186,7 @@ class Markdown(Tex):
         return f"$$\n{self.display(equation, 'aligned').lstrip()}\n$$"
 
     def grid(self, rows: list[list[str]]) -> str:
-        head, *body = (
-            "| " + " | ".join(re.sub(r"\|", r"\\vert ", cell) for cell in row) + " |" for row in rows
-        )
+        head, *body = ("| " + " | ".join(re.sub(r"\|", r"\\vert ", cell) for cell in row) + " |" for row in rows)
         return "\n".join([head, "|---" * len(rows[0]) + "|", *body])
 
 

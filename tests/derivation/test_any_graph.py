@@ -32,9 +32,7 @@ def check_lines(derivation, oracle):
 
 def check_ends_at_entries(derivation, oracle):
     """Whatever is left is an entry or has a lemma, and no lemma is given twice."""
-    lemmas = [
-        t.variables(s.proof.left.targets) + t.variables(s.proof.left.given) for s in sections(derivation)[1:]
-    ]
+    lemmas = [t.variables(s.proof.left.targets) + t.variables(s.proof.left.given) for s in sections(derivation)[1:]]
     for section in sections(derivation):
         for _, prob in t.probabilities(section.proof.right):
             name, given_names = prob.targets[0].variable, sorted(t.variables(prob.given))
@@ -117,13 +115,9 @@ def test_every_query_of_a_five_variable_graph(graph):
     states, parents = ({name: each(name) for name in net.variables} for each in (net.states, net.parents))
     oracle = with_random_tables(Random(1), states, parents, zeros=False)
     for roles in itertools.product("tg-", repeat=5):
-        targets, evidence = (
-            ", ".join(v for v, r in zip("ABCDE", roles, strict=True) if r == role) for role in "tg"
-        )
+        targets, evidence = (", ".join(v for v, r in zip("ABCDE", roles, strict=True) if r == role) for role in "tg")
         if targets:
-            derivation = symbn.derive(
-                net, f"P({targets}{' | ' if evidence else ''}{evidence})", method="textbook"
-            )
+            derivation = symbn.derive(net, f"P({targets}{' | ' if evidence else ''}{evidence})", method="textbook")
             check_ends_at_entries(derivation, oracle)
             proof = derivation._derived.main.proof
             assert oracle.value(proof.right) == oracle.value(proof.left)

@@ -50,9 +50,7 @@ def test_posterior(replanning, random):
             evidence = {v: random.sample(oracle.states[v], random.choice([1, 1, 1, 2])) for v in observed}
             agree(
                 lambda n=name, e=evidence: {s: fraction(p) for s, p in symbn.posterior(net, n, e).items()},
-                lambda n=name, e=evidence: {
-                    s: oracle.probability([(n, [s])], e.items()) for s in oracle.states[n]
-                },
+                lambda n=name, e=evidence: {s: oracle.probability([(n, [s])], e.items()) for s in oracle.states[n]},
             )
 
 
@@ -97,9 +95,7 @@ def parametric(random, oracle):
     net = oracle.network()
     for _ in range(random.randint(1, 4)):
         name = random.choice(list(oracle.states))
-        setting = ", ".join(
-            f"{parent}={random.choice(oracle.states[parent])}" for parent in oracle.parents[name]
-        )
+        setting = ", ".join(f"{parent}={random.choice(oracle.states[parent])}" for parent in oracle.parents[name])
         entry = f"P({name}={random.choice(oracle.states[name])}{' | ' if setting else ''}{setting})"
         net = net.vary(entry, random.choice(["p", "q", "1 - p", "p q", "q^2 / 2", "p / (1 + q)"]))
     return net
@@ -110,8 +106,7 @@ def test_formula_agrees_in_every_form(random):
     oracle = random_oracle(random, random.randint(1, 5), zeros=random.random() < 0.4)
     net, prob = parametric(random, oracle), random_prob(random, oracle)
     point = {
-        str(name): random.choice([0, 1, Fraction(1, 3), Fraction(2, 7), Fraction(4, 5)])
-        for name in net.parameters
+        str(name): random.choice([0, 1, Fraction(1, 3), Fraction(2, 7), Fraction(4, 5)]) for name in net.parameters
     }
     at = {sympy.Symbol(name): sympy.Rational(value) for name, value in point.items()}
     try:
@@ -140,9 +135,7 @@ def test_formula_agrees_in_every_form(random):
 
 @given(randoms)
 def test_a_bare_graph_gives_the_formula_of_all_its_networks(random):
-    oracle = random_oracle(
-        random, random.randint(1, 4), zeros=False, kinds=[("0", "1")] * 3 + [("a", "b", "c")]
-    )
+    oracle = random_oracle(random, random.randint(1, 4), zeros=False, kinds=[("0", "1")] * 3 + [("a", "b", "c")])
     net, prob = oracle.network(), random_prob(random, oracle, fancy=False)
     value = symbn.query(net.symbolic(), text(prob))
     entries = {symbol: symbn.query(net, symbol.name) for symbol in value.free_symbols}
@@ -151,13 +144,9 @@ def test_a_bare_graph_gives_the_formula_of_all_its_networks(random):
 
 @given(randoms)
 def test_holds_proves_or_gives_a_true_counterexample(random):
-    oracle = random_oracle(
-        random, random.randint(2, 4), zeros=False, kinds=[("0", "1")] * 3 + [("a", "b", "c")]
-    )
+    oracle = random_oracle(random, random.randint(2, 4), zeros=False, kinds=[("0", "1")] * 3 + [("a", "b", "c")])
     bare, left = oracle.network().symbolic(), random_prob(random, oracle, fancy=False)
-    right = t.Prob(
-        left.targets, tuple(t.Event(e.variable, e.state, random.random() < 0.2) for e in left.given[1:])
-    )
+    right = t.Prob(left.targets, tuple(t.Event(e.variable, e.state, random.random() < 0.2) for e in left.given[1:]))
     judgement = symbn.holds(bare, f"{text(left)} = {text(right)}")
     if judgement:
         assert oracle.value(left) == oracle.value(right)

@@ -1,0 +1,28 @@
+"""Write the LaTeX in this folder from the models beside it: python derivations/regenerate.py"""
+
+from pathlib import Path
+
+import symbn
+
+FOLDER = Path(__file__).parent
+QUERIES = {
+    "chain": ["P(X,Y,Z)", "P(Y)", "P(Z)", "P(Z|X)", "P(X|Z)"],
+    "fork": ["P(X,Y,Z)", "P(Y,Z|X)", "P(X|Z)", "P(Z|Y)"],
+    "collider": ["P(X,Y,Z)", "P(X,Y)", "P(Z)", "P(Z|X)", "P(X|Z)", "P(X|Y,Z)"],
+}
+
+
+def documents():
+    """The name and the content of each generated file."""
+    for name, queries in QUERIES.items():
+        net = symbn.load(FOLDER / f"{name}.bn")
+        parts = [symbn.derive(net, query).latex() for query in queries]
+        yield (
+            f"{name}.tex",
+            "\n\n".join([f"% Generated from {name}.bn by regenerate.py. Needs amsmath.", *parts]) + "\n",
+        )
+
+
+if __name__ == "__main__":
+    for name, content in documents():
+        (FOLDER / name).write_text(content, encoding="utf-8")

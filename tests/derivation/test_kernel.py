@@ -1,0 +1,148 @@
+"""Replay accepts each rule's true step, and rejects a forged one."""
+
+from dataclasses import replace
+
+import pytest
+
+import symbn
+from symbn.derivation import algebra_rules as a
+from symbn.derivation import probability_rules as r
+from symbn.derivation.proof import Application, Kernel, Proof, Rule, Step
+from symbn.model.meaning import resolve
+from symbn.notation.parser import parse_question, parse_term
+from symbn.notation.terms import ONE, Add, Index
+
+NET = symbn.parse(
+    """
+    X -> Y, Z; Y, Z -> W; X -> G -> K; G: a, b, c
+    P(X) = 0.3; P(Y | X) = p; P(Y | ~X) = 0; P(Z | X) = 0.5; P(Z | ~X) = 0.1
+    """
+)
+
+
+def term(text):
+    return resolve(NET._model, parse_term(text))
+
+
+def events(text):
+    return term(f"P({text})").targets
+
+
+def step(left, rule, right, place=()):
+    return Proof(term(left), (Step((Application(place, rule),), term(right)),))
+
+
+def replay(proof):
+    Kernel(NET._engine).replay(proof)
+
+
+claim = parse_question
+SUMMED = step("P(G)", r.Marginalisation((Index("X"),)), "sum_X P(G, X)")
+AT_A = ((Index("G"), ("a",)),)
+SUPPOSED = step("p", a.Supposing((("p", ONE),)), "1")
+TRUE_STEPS = [
+    ("P(Y | Z)", r.Conditioning(), "P(Y, Z) / P(Z)"),
+    ("P(Y, Z | X)", r.ChainRule((events("Y"), events("Z"))), "P(Y | X) P(Z | Y, X)"),
+    ("P(Y | Z)", r.Marginalisation((Index("X"),)), "sum_X P(Y, X | Z)"),
+    ("P(X | Y, Z)", r.Bayes(events("Y")), "P(Y | X, Z) P(X | Z) / P(Y | Z)"),
+    ("P(G != a)", r.Additivity(events("G != a")[0]), "P(G=b) + P(G=c)"),
+    ("P(G != a, G != b, X | X)", r.Merging(), "P(G=c | X)"),
+    ("P(X, Y, Z)", r.Factorisation(), "P(X) P(Y | X) P(Z | X)"),
+    ("P(Z | X, Y)", r.Independence(claim("Z _|_ Y | X")), "P(Z | X)"),
+    ("P(Y | do(X))", r.Exchange(claim("Y _|_ X")), "P(Y | X)"),
+    ("P(Z | do(Y))", r.Inaction(claim("Z _|_ Y")), "P(Z)"),
+    ("P(do(Y), W)", r.Drawing(), "P(do(Y)) P(W | do(Y))"),
+    ("P(X) P(Y | X) / P(X)", a.Cancelling(), "P(Y | X)"),
+    ("sum_X P(Y, X)", a.Expansion(), "P(Y, X) + P(Y, ~X)"),
+    ("P(G=a)", a.Lemma(SUMMED, AT_A), "sum_X P(G=a, X)"),
+    ("P(~X)", a.Substitution(), "0.7"),
+    ("P(Z)", a.Inference(term("0.22")), "0.22"),
+    ("0.3 p + 0.2 p", a.Arithmetic(term("p/2")), "p/2"),
+    ("1 - p", a.Supposing((("p", ONE),)), "1 - 1"),
+]
+
+
+def rule_name(value):
+    return type(value).__name__ if isinstance(value, Rule) else None
+
+
+def test_every_rule_is_tried():
+    def concrete(kind):
+        return {kind} - {each for each in [kind] if each.__abstractmethods__} | set().union(
+            *map(concrete, kind.__subclasses__())
+        )
+
+    assert {type(rule) for _, rule, _ in TRUE_STEPS} == concrete(Rule)
+
+
+@pytest.mark.parametrize(("left", "rule", "right"), TRUE_STEPS, ids=rule_name)
+def test_a_wrong_result_or_place_is_rejected(left, rule, right):
+    proof = step(left, rule, right)
+    replay(proof)
+    forged = replace(proof.steps[0], result=Add((proof.right, ONE)))
+    for bad in replace(proof, steps=(forged,)), step(left, rule, right, place=(7,)):
+        with pytest.raises(symbn.ProofError):
+            replay(bad)
+
+
+@pytest.mark.parametrize(
+    ("left", "rule", "right"),
+    [
+        ("P(Y)", r.Conditioning(), "P(Y) / 1"),
+        ("P(do(Y), W | Z)", r.Conditioning(), "P(do(Y), Z, W) / P(Z)"),
+        ("P(Y, Z)", r.ChainRule((events("Y"),)), "P(Y)"),
+        ("P(Y, Z)", r.ChainRule((events("Y"), events("W"))), "P(Y) P(W | Y)"),
+        ("P(Y | G)", r.Marginalisation((Index("G"),)), "sum_G P(Y, G | G)"),
+        ("P(X | Y)", r.Bayes(events("Z")), "P(Z | X, Y) P(X | Y) / P(Z | Y)"),
+        ("P(X | do(Y))", r.Bayes(events("do(Y)")), "P(do(Y) | X) P(X) / P(do(Y))"),
+        ("P(X | G != a)", r.Additivity(events("G != a")[0]), "P(X | G=b) + P(X | G=c)"),
+        ("P(G | G=a)", r.Merging(), "1"),
+        ("P(Y, Z)", r.Factorisation(), "P(Y) P(Z)"),
+        ("P(X | Y)", r.Factorisation(), "P(X)"),
+        ("P(Z | Y)", r.Independence(claim("Z _|_ Y")), "P(Z)"),
+        ("P(Z | Y)", r.Independence(claim("Z _|_ Y | X")), "P(Z)"),
+        ("P(Z | X, Y, W)", r.Independence(claim("Z _|_ Y | X, W")), "P(Z | X, W)"),
+        ("P(K | G != a, X)", r.Independence(claim("K _|_ X | G")), "P(K | G != a)"),
+        ("P(K | G != a, X)", r.Independence(replace(claim("K, G _|_ X"))), "P(K | G != a)"),
+        ("P(W | do(Y))", r.Exchange(claim("W _|_ Y")), "P(W | Y)"),
+        ("P(W | do(Y))", r.Inaction(claim("W _|_ Y")), "P(W)"),
+        ("P(X | do(Y), W)", r.Inaction(claim("X _|_ Y | W")), "P(X | W)"),
+        ("P(Y, W)", r.Drawing(), "P(Y, W)"),
+        ("(P(X) + P(Y)) / P(X)", a.Cancelling(), "P(Y)"),
+        ("P(X) / P(~X)", a.Cancelling(), "1"),
+        ("P(X)", a.Expansion(), "P(X)"),
+        ("P(G=b)", a.Lemma(SUMMED, AT_A), "sum_X P(G=a, X)"),
+        ("P(G != a)", a.Lemma(SUMMED, ((Index("G"), ("b", "c")),)), "sum_X P(G != a, X)"),
+        ("P(Y)", a.Lemma(Proof(term("P(Y)"), (Step((), ONE),))), "1"),
+        ("p", a.Lemma(SUPPOSED), "1"),
+        ("P(Z)", a.Substitution(), "0.5"),
+        ("P(W | Y, Z)", a.Substitution(), "0.5"),
+        ("P(Z)", a.Inference(term("0.2")), "0.2"),
+        ("0.3 + 0.3", a.Arithmetic(term("0.5")), "0.5"),
+        ("0 / 0", a.Arithmetic(ONE), "1"),
+        ("P(Z)", a.Arithmetic(term("0.22")), "0.22"),
+        ("p P(Y)", a.Supposing((("p", ONE),)), "1 P(Y)"),
+    ],
+    ids=rule_name,
+)
+def test_a_false_side_condition_is_rejected(left, rule, right):
+    with pytest.raises(
+        symbn.ProofError, match=r"does not apply|divides by zero|the rules of line 1 give P\(Y=1\), not 1"
+    ):
+        replay(step(left, rule, right))
+
+
+def test_a_line_given_impossible_evidence_is_rejected():
+    with pytest.raises(symbn.ProofError, match="impossible"):
+        replay(step("P(~X, Y, Z)", r.ChainRule((events("~X, Y"), events("Z"))), "P(~X, Y) P(Z | ~X, Y)"))
+
+
+def test_a_strategy_cannot_assert(monkeypatch):
+    from symbn.derivation.draft import Draft
+
+    def careless(self):
+        return Proof(self.left, (Step((), ONE),))
+
+    monkeypatch.setattr(Draft, "proof", careless)
+    with pytest.raises(symbn.ProofError):
+        symbn.derive(NET, "P(X)")

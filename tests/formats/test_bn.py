@@ -1,0 +1,114 @@
+import pytest
+import sympy
+from hypothesis import given
+
+import symbn
+from tests.inference.test_against_enumeration import parametric
+from tests.oracle import random_oracle, randoms
+
+MODEL = """\
+X -> Y, Z  # a fork
+Z -> Weather
+Weather: sun, rain, snow
+P(X) = 30%
+P(Y | X) = 9/10; P(Y | ~X) = eps
+P(Weather | Z) = 0.5, 0.3, 0.2
+P(Weather=rain | ~Z) = 0.25
+P(do(X)) = 0.8
+0 < eps < 1/2
+"""
+
+
+def test_a_model_with_every_kind_of_statement(caplog):
+    net = symbn.parse(MODEL)
+    assert (net.variables, net.parameters) == (("X", "Y", "Z", "Weather"), (sympy.Symbol("eps"),))
+    assert [str(entry) for entry in net.cpt("Weather")[0]] == [
+        "P(Weather=sun | ~Z)",
+        "1/4",
+        "3/4 - P(Weather=sun | ~Z)",
+    ]
+    assert symbn.query(net, "P(do(X), Y)") == sympy.Rational(18, 25)
+    assert caplog.messages == ["not given, so left as symbols: P(Z|X), P(Z|~X), P(Weather=sun | ~Z)"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace(" ", "\t ").replace("\n", "\n\n"),
+        lambda text: text.replace(" ", "\u00a0").replace("->", "→").strip(),
+        lambda text: "\n".join(reversed(text.splitlines())),
+        lambda text: text.replace("P(Weather", "p(weather").replace("Weather:", "WEATHER:").replace("=rain", "=Rain"),
+    ],
+)
+def test_as_people_type_and_save_it(change, tmp_path):
+    (tmp_path / "Model.BN").write_bytes(change(MODEL).encode())
+    assert symbn.load(tmp_path / "Model.BN") == symbn.parse(MODEL)
+
+
+def test_with_no_arrows_the_entries_give_the_graph():
+    net = symbn.parse("P(C | A, B) = 0.5; P(A) = 0.1")
+    assert set(net.graph.edges) == {("A", "C"), ("B", "C")}
+
+
+def test_an_exact_spelling_wins():
+    net = symbn.parse("GOAL66 -> GOAL_66 -> X1; P(GOAL66) = 0.1")
+    assert symbn.query(net, "P(x_{1} | GOAL_66)") == symbn.query(net, "P(X1 | GOAL_66)")
+    with pytest.raises(symbn.SymbnError, match="could mean GOAL66 or GOAL_66"):
+        symbn.query(net, "P(goal66)")
+
+
+def test_rounded_rows_are_rescaled_with_one_notice(caplog):
+    net = symbn.parse("A, B: x, y, z; P(A) = 0.33333, 0.33333, 0.33333; P(B) = 0.33334, 0.33334, 0.33334")
+    assert symbn.query(net, "P(A=x, B=z)") == sympy.Rational(1, 9)
+    assert caplog.messages == ["rescaled 2 rows that did not sum to exactly 1"]
+
+
+def test_weights_on_request():
+    assert symbn.query(symbn.parse("A: x, y; P(A) = 10, 30", normalise=True), "P(A=x)") == sympy.Rational(1, 4)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("A -> B -> C -> A", "cycle A -> B -> C -> A"),
+        ("X: a, b, c\nP(X) = 0.5, 0.3, 0.3", r"line 2: the row P\(X\) sums to 1.1"),
+        ("X: 0, 1; P(X) = a, b", "sums to a \\+ b"),
+        ("P(X) = 1.2", r"outside \[0, 1\]"),
+        ("P(X) = -p - 1", r"outside \[0, 1\]"),
+        ("P(X) = 0.3; P(X=1) = 0.4", "given twice, as 0.3 and 0.4"),
+        ("P(X) = 0.3; P(~X) = 0.6", "sums to 0.9"),
+        ("P(X) = 0.3, 0.7", "'X: 1, 0' for the first or 'X: 0, 1'"),
+        ("X: 0, 1; P(X) = 0,1", "decimal comma"),
+        ("X: a, b, c; P(X) = 0.5", "one for each of a, b, c"),
+        ("X: a, b; X: a, c", "declared twice"),
+        ("X: a, a", "a state twice"),
+        ("X -> Y; P(Y) = 0.3", "Y has the parents X"),
+        ("P(Y | X) = 0.3; P(Y | Z) = 0.3", "Y has the parents X"),
+        ("Rain -> Y; P(Rian) = 0.3", "did you mean Rain"),
+        ("X -> Y; P(X, Y) = 0.3", "not a table entry"),
+        ("P(X) = P(Y); P(Y) = 1 - P(X)", "in terms of itself"),
+        ("P(X) = p; 1/2 < p < 1/4", "empty"),
+        ("X -> Y\nP(X) = = 1", "line 2, column 8"),
+        ("# nothing", "no variables"),
+    ],
+)
+def test_bad_models(text, message):
+    with pytest.raises(symbn.SymbnError, match=message):
+        symbn.parse(text)
+
+
+@pytest.mark.parametrize("name", ["model.bn", "model.bn.gz"])
+def test_saving_loses_nothing(name, tmp_path):
+    odd = r'"a \"b\"": "<5", "50%", "x;y"; "not" -> "a \"b\"", a, A; P("not") = "p q" / 3; -1 <= "p q" < 2; lone: only'
+    for net in symbn.parse(MODEL), symbn.parse(odd), symbn.parse("X -> Y; P(Y | X) = P(X)^2"):
+        net.save(tmp_path / name)
+        again = symbn.load(tmp_path / name)
+        assert (again, again.variables, str(again)) == (net, net.variables, str(net))
+
+
+@given(randoms)
+def test_random_networks_round_trip(random):
+    net = parametric(random, random_oracle(random, random.randint(1, 5), zeros=True))
+    assert symbn.parse(str(net)) == net
