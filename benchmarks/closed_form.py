@@ -15,6 +15,7 @@ import symbn
 
 NETWORKS = ["alarm", "child", "hepar2", "win95pts"]
 SIZES = [16, 20, 24]
+_START_UP = 5  # seconds for a process to load the network and write its chain, which are not timed
 
 
 def settings(net, name):
@@ -127,12 +128,12 @@ def main():
     options = arguments(__doc__, timeout=60)
     heading("symbn", "stormpy")
     header("Network", "Rows", "Terms", "symbn (ms)", "Storm (ms)", "× Storm", "symbn (MB)", "Storm (MB)")
-    ratios = []
+    ratios, at_least = [], []
     for name, size in itertools.product(NETWORKS, SIZES):
         path = options.networks / f"{name}.bif"
         case = sample_case(symbn.load(path), size, random.Random(f"{name} {size} {options.seed}"))
         (ours, value, terms), memory = isolated(with_symbn, path, *case)
-        if finished := isolated(with_storm, path, *case, timeout=options.timeout):
+        if finished := isolated(with_storm, path, *case, timeout=options.timeout + _START_UP):
             (theirs, their_value), their_memory = finished
             assert their_value == value, (name, size)
             ratios.append(theirs / ours)
@@ -147,8 +148,19 @@ def main():
                 their_memory,
             )
         else:
-            row(name, size, terms, f"{ours * 1e3:.1f}", f"over {options.timeout} s", "not counted", memory, "")
-    row("Geometric mean", "", "", "", "", f"**{statistics.geometric_mean(ratios):.0f}**", "", "")
+            at_least.append(options.timeout / ours)
+            row(
+                name,
+                size,
+                terms,
+                f"{ours * 1e3:.1f}",
+                f"over {options.timeout * 1000}",
+                f"over {at_least[-1]:.0f}",
+                memory,
+                "",
+            )
+    for label, counted in ("where Storm finished", ratios), ("of all, at least", ratios + at_least):
+        row(f"Geometric mean {label}", "", "", "", "", f"**{statistics.geometric_mean(counted):.0f}**", "", "")
 
 
 if __name__ == "__main__":

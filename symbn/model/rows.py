@@ -21,7 +21,7 @@ _ROUNDING = Fraction(1, 10_000)
 
 def derived(value: Value, *like: Entry | None) -> Entry:
     """An entry that follows from others, spelt the way they are."""
-    return Entry(value, spell(value, (entry.written for entry in like if entry)))
+    return Entry(value, spell(value, (entry.written for entry in like if entry), percent=True))
 
 
 class RowChecker:

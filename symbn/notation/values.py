@@ -66,10 +66,13 @@ def calculate(term: Term) -> Value:
     return operate(term, calculate)  # type: ignore[no-any-return]
 
 
-def spell(value: Value, like: Iterable[Term] = ()) -> Term:
-    """A term for the value. A number follows the habit of the terms that it came from."""
+def spell(value: Value, like: Iterable[Term] = (), percent: bool = False) -> Term:
+    """A term for the value. A number follows the habit of the terms that it came from.
+
+    It is a decimal if they have any and, with `percent`, a percentage if those all are.
+    """
     if isinstance(value, Fraction):
-        return Neg(_number(-value, like)) if value < 0 else _number(value, like)
+        return Neg(_number(-value, like, percent)) if value < 0 else _number(value, like, percent)
     limits.TERMS.check(len(value.numerator) + len(value.denominator), "writing the result out")
     (top, above), (bottom, below) = _factored(value.numerator), _factored(value.denominator)
     above, below = ([_integer(abs(n))] * (abs(n) != 1) + rest for n, rest in ((top, above), (bottom, below)))
@@ -81,10 +84,10 @@ def _integer(value: int) -> Number:
     return Number(Fraction(value), integer_text(value))
 
 
-def _number(value: Fraction, like: Iterable[Term]) -> Term:
+def _number(value: Fraction, like: Iterable[Term], percent: bool) -> Term:
     spellings = [part.text for term in like for _, part in walk(term) if isinstance(part, Number)]
     inexact = [spelling for spelling in spellings if not re.fullmatch(r"\d+", spelling)]
-    percent = bool(inexact) and all(spelling.endswith("%") for spelling in inexact)
+    percent = percent and all(spelling.endswith("%") for spelling in inexact)
     if inexact and (digits := terminating(value * 100 if percent else value)):
         return Number(value, digits + "%" * percent)
     if value.denominator == 1:

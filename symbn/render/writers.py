@@ -68,10 +68,8 @@ class Writer(ABC):
             if line.reasons:
                 first, *more = self.reasons(line.reasons, room)
                 fits = used + self.printer.width(first) + 2 <= room
-                rows += [
-                    (rows[-1][0], f"{rows.pop()[1]} {first}") if fits else ("", first),
-                    *(("", row) for row in more),
-                ]
+                rows.append((rows[-1][0], f"{rows.pop()[1]} {first}") if fits else ("", first))
+                rows += (("", row) for row in more)
                 used = room
         return rows
 

@@ -45,7 +45,7 @@ def test_a_single_line_is_one_displayed_equation():
 
 def test_values_go_in_as_they_were_typed():
     derivation = symbn.derive(symbn.parse("X -> Y; P(X) = 30%; P(Y|X) = 9/10; P(Y|~X) = 0.20"), "P(Y)")
-    assert derivation.lines[2:] == [r"\frac{9}{10} \cdot 30\% + 0.20 \cdot 70\%", r"27\% + 0.14", r"\frac{41}{100}"]
+    assert derivation.lines[2:] == [r"\frac{9}{10} \cdot 30\% + 0.20 \cdot 70\%", "0.27 + 0.14", r"\frac{41}{100}"]
     assert derivation.text().endswith("= 41/100\n     = 0.41")
 
 
