@@ -12,15 +12,21 @@ QUERIES = {
 }
 
 
+def heading(name):
+    return f"% Generated from {name}.bn by regenerate.py."
+
+
 def documents():
     """The name and the content of each generated file."""
     for name, queries in QUERIES.items():
         net = symbn.load(FOLDER / f"{name}.bn")
         parts = [symbn.derive(net, query).latex() for query in queries]
-        yield (
-            f"{name}.tex",
-            "\n\n".join([f"% Generated from {name}.bn by regenerate.py. Needs amsmath.", *parts]) + "\n",
-        )
+        yield f"{name}.tex", "\n\n".join([heading(name), *parts]) + "\n"
+    chain = symbn.load(FOLDER / "enco_chain.bn")
+    numeric = chain.subs(a="0.6", b="0.2")
+    for name, net in ("numeric", numeric), ("symbolic", chain):
+        parts = [symbn.enco_conditions(net).latex(), symbn.derive(net, "mean_delta(X1 -> X2)").latex()]
+        yield f"enco_chain_{name}.tex", "\n\n".join([heading("enco_chain"), *parts]) + "\n"
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, TypeAlias
 
-from flint import fmpz_mpoly, fmpz_mpoly_ctx
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mpoly, fmpz_mpoly_ctx
 
 from symbn import limits
 
@@ -71,6 +71,11 @@ def quotient(numerator: fmpz_mpoly, denominator: fmpz_mpoly) -> Value:
 def symbol(name: str) -> Ratio:
     ring = context([name])
     return Ratio(ring.gen(0), ring.constant(1))
+
+
+def polynomial(numerator: fmpz_mpoly) -> Ratio:
+    """A polynomial that is not a constant, as a value."""
+    return Ratio(numerator, numerator.context().constant(1))
 
 
 def symbols_of(value: Value) -> frozenset[str]:
@@ -209,6 +214,10 @@ _FACTORED_TERMS = 2_000
 def factors(polynomial: fmpz_mpoly) -> tuple[int, list[tuple[fmpz_mpoly, int]]]:
     """The content, and the irreducible factors with their powers. A long polynomial is left whole."""
     if len(polynomial) > _FACTORED_TERMS or polynomial.total_degree() > 100:
-        return 1, [(polynomial, 1)]
-    content, found = polynomial.factor()
-    return int(content), sorted(found, key=lambda pair: (len(pair[0]), str(pair[0])))
+        content, rest = polynomial.primitive()
+        return (int(content), [(rest, 1)]) if rest.leading_coefficient() > 0 else (-int(content), [(-rest, 1)])
+    # python-flint's factoring over the integers overflows as it sorts factors with long coefficients.
+    ring = polynomial.context()
+    scale, found = fmpq_mpoly(polynomial, fmpq_mpoly_ctx.get(ring.names())).factor()
+    whole = [(ring.from_dict({powers: c.p for powers, c in factor.terms()}), n) for factor, n in found]
+    return int(scale), sorted(whole, key=lambda pair: (len(pair[0]), str(pair[0])))

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from symbn.api.derivation import Derivation
+from symbn.api.enco import EncoReport
 from symbn.api.formula import with_settings
 from symbn.api.network import Network, example, load, parse
 from symbn.api.queries import answer
 from symbn.api.result import Result
 from symbn.errors import SymbnError, choices, located
 from symbn.formats import files
-from symbn.notation.parser import parse_question, parse_setting
-from symbn.notation.terms import Parameter, Prob, Term, map_sides
-from symbn.notation.text import text
+from symbn.notation.parser import parse_question, parse_setting, parse_term
+from symbn.notation.terms import Guarantee, Key, Parameter, Term, Weight, map_sides
 
 
 def open_model(source: str, normalise: bool, symbolic: bool, vary: Iterable[str]) -> Network:
@@ -40,22 +40,39 @@ def open_model(source: str, normalise: bool, symbolic: bool, vary: Iterable[str]
     return net._assign(varied, {})
 
 
-def _settings(flag: str, texts: Iterable[str]) -> dict[Prob | Parameter, Term]:
-    settings: dict[Prob | Parameter, Term] = {}
+def _settings(flag: str, texts: Iterable[str]) -> dict[Key, Term]:
+    settings: dict[Key, Term] = {}
     for each in texts:
         with located(flag):
             key, value = parse_setting(each)
             if settings.setdefault(key, value) != value:
-                raise SymbnError(f"{text(key)} is given twice with different values; keep one")
+                raise SymbnError(f"{each} gives a second value; keep one")
     return settings
 
 
 def ask(net: Network, question: str, settings: Iterable[str]) -> Result:
     values = _settings("--set", settings)
-    asked = map_sides(parse_question(question), lambda term: with_settings(net._model, term, values))
+    parsed = parse_question(question)
+    net = net._with_sparsity(parsed)
+    asked = map_sides(parsed, lambda term: with_settings(net._model, term, values))
     return answer(net._assign(values, {}), asked)
 
 
 def carried_on(derivation: Derivation, settings: Iterable[str]) -> Derivation:
     values = _settings("--set", settings)
     return derivation._carried_on(values, {}) if values else derivation
+
+
+def enco(
+    net: Network, sparsity: str | None, weights: Iterable[str], settings: Iterable[str], terms: bool
+) -> EncoReport:
+    named = _settings("--weights", weights)
+    if not all(isinstance(key, Parameter) for key in named):
+        raise SymbnError("--weights takes a variable and its weight, as in X1=2")
+    net = net._assign({Weight(key.name): value for key, value in named.items() if isinstance(key, Parameter)}, {})
+    with located("--lambda-sparse"):
+        asked = Guarantee(None if sparsity is None else parse_term(sparsity))
+    net, values = net._with_sparsity(asked), _settings("--set", settings)
+    return EncoReport(
+        net._assign(values, {}), asked.sparsity and with_settings(net._model, asked.sparsity, values), terms
+    )

@@ -17,13 +17,12 @@ from symbn.derivation.derive import Derived, Request
 from symbn.derivation.proof import assumptions
 from symbn.errors import SymbnError, choices
 from symbn.inference.evaluate import Evaluator, cells
-from symbn.inference.existence import NonZero
+from symbn.inference.existence import Requirement
 from symbn.model.meaning import abbreviate, as_entry_value, resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import Parameter, Prob, Term, free_indices
+from symbn.notation.terms import Measure, Parameter, Prob, Term, free_indices, has_logs
 from symbn.notation.text import text
-from symbn.notation.values import calculate
 from symbn.render import answers, derivations
 from symbn.render.document import Block, Caption
 from symbn.render.latex import latex
@@ -45,12 +44,15 @@ class Step:
 class Derivation(Result):
     """A chain of equal expressions, each of which the kernel has checked."""
 
-    def __init__(self, net: Network, request: Request, origin: tuple[Derivation, Derived] | None = None) -> None:
-        """`origin` is the derivation that this one carries on to some values, and the proofs that result."""
+    def __init__(self, net: Network, request: Request, derived: Derived | None = None) -> None:
+        """`derived` is given if this carries another derivation on to some values."""
         self._net, self._request = net, request
-        if net._engine.has_zeros or origin or not free_indices(request.term):
+        if net._engine.has_zeros or derived or not free_indices(request.term):
             self._result  # noqa: B018 (fails at once where the evidence is impossible)
-        self._first, self._derived = origin or (self, strategy.derive(net._engine, request))
+        self._derived = derived or strategy.derive(net._engine, request)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Derivation, (self._net, self._request, self._derived)
 
     @cached_property
     def _result(self) -> Formula | Table:
@@ -62,7 +64,7 @@ class Derivation(Result):
         return self._result.expr if isinstance(self._result, Formula) else self._result
 
     @property
-    def _requirements(self) -> list[NonZero]:
+    def _requirements(self) -> list[Requirement]:
         result = self._result
         return result._requirements if isinstance(result, Formula) else list(result._requirements())
 
@@ -97,18 +99,16 @@ class Derivation(Result):
         """New entries change the worked example. New parameters only add lines to its closed form."""
         model, at = self._net._model, self._net._assign(settings, symbols)
         request = replace(self._request, term=with_settings(model, self._request.term, settings))
-        entries: Settings = {key: term for key, term in settings.items() if isinstance(key, Prob)}
+        entries: Settings = {key: term for key, term in settings.items() if not isinstance(key, Parameter)}
         start = Derivation(self._net._assign(entries, symbols), self._request) if entries else self
         rest: Settings = {
             Parameter(n): settings[Parameter(n)] for n in start._net._model.parameters if Parameter(n) in settings
         }
-        if (
-            start._derived.is_closed
-            and start._net._assign(rest, symbols) == at
-            and _exists_throughout(at, request.term)
-        ):
+        # A closed form with logarithms need not exist where an entry is 0, though the query does.
+        usable = start._derived.is_closed and not (has_logs(request.term) and at._engine.has_zeros)
+        if usable and start._net._assign(rest, symbols) == at and _exists_throughout(at, request.term):
             named = {key.name: as_entry_value(model, term) for key, term in rest.items() if isinstance(key, Parameter)}
-            return Derivation(at, request, (start._first, start._derived.supposing(named)))
+            return Derivation(at, request, start._derived.supposing(named))
         return Derivation(at, request)
 
     def _blocks(self, display: Display) -> Iterable[Block]:
@@ -117,7 +117,7 @@ class Derivation(Result):
             yield Caption(("Query: ", main.proof.left))
         yield from derivations.blocks(self._derived, display.reasons, display.digits)
         if self._derived.is_closed:
-            yield from answers.provided(model, self._first._requirements)
+            yield from answers.provided(self._net._model, self._requirements)
         elif free_indices(main.proof.left) and self._is_numeric:
             yield from self._result._blocks(display)
 
@@ -127,13 +127,12 @@ class Derivation(Result):
 
     def _data(self, display: Display) -> dict[str, Any]:
         derived, model = self._derived, self._derived.engine.model
-        closed = derived.is_closed and not derived.main.cases
         provisos = answers.provisos(self._net._model, self._requirements) if derived.is_closed else []
         return {
             "query": text(derived.main.proof.left),
             **derivations.data(model, derived.main),
             "lemmas": [derivations.data(model, lemma) for lemma in derived.lemmas],
-            **value_data(calculate(derived.main.proof.right) if closed else None, display),
+            **value_data(derivations.closed_value(derived.engine, derived.main.proof), display),
             "conditions": list(map(text, provisos)),
         }
 
@@ -166,12 +165,13 @@ def derive(
             raise SymbnError(f"{name} cannot be {value!r}; {choices(str(value), allowed, 'choices')}")
     if steps is not None and (not isinstance(steps, int) or steps < 1):
         raise SymbnError(f"steps must be a whole number from 1 up, not {steps!r}")
-    stops = tuple(_known(model, each) for each in ([known] if isinstance(known, str) else known or ()))
+    listed = known if isinstance(known, Iterable) and not isinstance(known, str) else [known] if known else []
+    stops = tuple(_known(model, each) for each in listed)
     return Derivation(net, Request(resolve(model, parse_term(expression)), stops, steps, sums == "compact"))
 
 
-def _known(model: Model, written: str) -> Prob:
+def _known(model: Model, written: str) -> Prob | Measure:
     term = resolve(model, parse_term(written))
-    if not isinstance(term, Prob):
+    if not isinstance(term, Prob | Measure):
         raise SymbnError(f"a known term must be one probability, such as P(X | Y), not {written}")
     return term

@@ -1,5 +1,6 @@
 """Exact values as SymPy objects. This module loads SymPy, so it is imported only when one is asked for."""
 
+import operator
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -8,8 +9,24 @@ import sympy
 from flint import fmpz_mpoly
 
 from symbn import limits
-from symbn.algebra.ratio import Value, monomials
-from symbn.notation.terms import names_entry
+from symbn.algebra.quantities import Quantity
+from symbn.algebra.ratio import Ratio, monomials
+from symbn.notation.terms import (
+    Add,
+    Div,
+    Infinity,
+    Least,
+    Log,
+    Mul,
+    Neg,
+    Number,
+    Parameter,
+    Pow,
+    Term,
+    children,
+    names_entry,
+)
+from symbn.notation.values import spell
 from symbn.render.latex import latex
 
 
@@ -26,10 +43,12 @@ def symbol(name: str, own: Mapping[str, Any]) -> Any:
     return own[name] if name in own else EntrySymbol(name) if names_entry(name) else sympy.Symbol(name)
 
 
-def expression(value: Value, own: Mapping[str, Any]) -> Any:
+def expression(value: Quantity, own: Mapping[str, Any]) -> Any:
     """`own` holds the symbols that the user passed in."""
     if isinstance(value, Fraction):
         return sympy.Rational.from_coprime_ints(*value.as_integer_ratio())
+    if not isinstance(value, Ratio):
+        return _of_term(spell(value), own)
     limits.TERMS.check(len(value.numerator) + len(value.denominator), "the SymPy expression", "use formula")
     symbols = {name: symbol(name, own) for name in value.symbols}
 
@@ -38,6 +57,25 @@ def expression(value: Value, own: Mapping[str, Any]) -> Any:
         return sympy.Add(*(sympy.Mul(scale, *(symbols[name] ** n for name, n in powers)) for scale, powers in terms))
 
     return expanded(value.numerator) / expanded(value.denominator)
+
+
+def _of_term(term: Term, own: Mapping[str, Any]) -> Any:
+    parts = [_of_term(part, own) for part in children(term)]
+    match term:
+        case Number(value):
+            return expression(value, own)
+        case Parameter(name):
+            return symbol(name, own)
+        case Log():
+            return sympy.log(*parts, evaluate=False)  # evaluating would try to factor
+        case Least():
+            return sympy.Min(*parts, evaluate=False)
+        case Infinity():
+            return sympy.oo
+    return _OPERATIONS[type(term)](*parts)
+
+
+_OPERATIONS = {Add: sympy.Add, Mul: sympy.Mul, Neg: operator.neg, Div: operator.truediv, Pow: sympy.Pow}
 
 
 def to_latex(value: Any) -> str:

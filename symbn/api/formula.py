@@ -9,6 +9,8 @@ from typing import Any
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from symbn.algebra import ratio
+from symbn.algebra.circuit import Program
+from symbn.algebra.quantities import Quantity
 from symbn.algebra.ratio import Value
 from symbn.api.network import Network, as_network
 from symbn.api.result import ByName, Display, Result
@@ -16,19 +18,29 @@ from symbn.api.tables import value_data
 from symbn.errors import LimitError, SymbnError, listing
 from symbn.formats.python import key_of
 from symbn.inference.evaluate import Evaluator, require_possible
-from symbn.inference.existence import NonZero, requirements
-from symbn.inference.trace import Trace
+from symbn.inference.existence import Requirement, requirements
+from symbn.inference.trace import trace
 from symbn.model.edits import assign
 from symbn.model.meaning import as_entry_value, resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import Parameter, Prob, Term, free_indices, names_entry, probabilities, put_values
+from symbn.notation.terms import (
+    Key,
+    Parameter,
+    Term,
+    Weight,
+    free_indices,
+    has_logs,
+    names_entry,
+    probabilities,
+    put_values,
+)
 from symbn.notation.text import text
 from symbn.notation.values import calculate
 from symbn.render import answers
 from symbn.render.document import Block
 
-Settings = Mapping[Prob | Parameter, Term]
+Settings = Mapping[Key, Term]
 
 
 class Formula(Result):
@@ -36,21 +48,24 @@ class Formula(Result):
 
     def __init__(self, net: Network, term: Term) -> None:
         self._net, self._term = net, term
-        for _, prob in probabilities(term):
+        for _, prob in probabilities(term) if not has_logs(term) else ():
             require_possible(net._engine, prob)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Formula, (self._net, self._term)
+
     @cached_property
-    def _evaluated(self) -> tuple[Value, Evaluator]:
+    def _evaluated(self) -> tuple[Quantity, Evaluator]:
         evaluator = Evaluator(self._net._engine)
         return evaluator.value(self._term), evaluator
 
     @cached_property
-    def _requirements(self) -> list[NonZero]:
+    def _requirements(self) -> list[Requirement]:
         return requirements(self._evaluated[1])
 
     @cached_property
-    def _trace(self) -> Trace:
-        return Trace(self._net._engine, self._term)
+    def _trace(self) -> Program:
+        return trace(self._net._engine, self._term)
 
     @cached_property
     def expr(self) -> Any:
@@ -74,6 +89,8 @@ class Formula(Result):
     def polynomials(self) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         """The numerator and the denominator, in lowest terms. Their generators have the symbols' names."""
         value = self._evaluated[0]
+        if not isinstance(value, Value):
+            raise SymbnError(f"{text(self._term)} is not a ratio of polynomials; use expr")
         ring = ratio.context(ratio.symbols_of(value).union(self._net._model.parameters))
         rationals = fmpq_mpoly_ctx.get(ring.names())
         above, below = ratio.parts(value, ring)
@@ -92,16 +109,21 @@ class Formula(Result):
         """
         settings, symbols = self._net._settings(values, named)
         at, model = self._net._assign(settings, symbols), self._net._model
-        Trace(at._engine, with_settings(model, self._term, settings))  # fails where there is no value
+        Formula(at, with_settings(model, self._term, settings))._trace  # noqa: B018 (fails where there is no value)
         names = {key: _symbol_name(model, key) for key in settings}
-        varied: dict[Prob | Parameter, Parameter] = {
-            key: Parameter(f" {name}") for key, name in names.items() if isinstance(key, Prob)
+        # Each entry becomes a parameter of its own, under a name that nothing else can have.
+        varied: dict[Key, Parameter] = {
+            key: Parameter(f" {name}") for key, name in names.items() if not isinstance(key, Parameter)
         }
-        trace = Trace(Network._of(assign(model, varied))._engine, self._term) if varied else self._trace
-        inputs: dict[str, Value] = {name: ratio.symbol(name) for name in (*model.parameters, *trace.symbols)}
+        try:
+            free = Network._of(assign(model, varied)) if varied else self._net
+        except SymbnError:
+            raise SymbnError("the entries of one row cannot all vary freely; leave one of them out") from None
+        program = trace(free._engine, self._term) if varied else self._trace
+        inputs: dict[str, Value] = {name: ratio.symbol(name) for name in (*model.parameters, *program.symbols)}
         for key, term in settings.items():
             inputs[varied[key].name if key in varied else names[key]] = calculate(as_entry_value(model, term))
-        slopes = trace.circuit.gradient(trace.output, inputs)
+        slopes = program.gradient(inputs, model.ranges)
         return ByName({name.strip(): at._expression(slope) for name, slope in slopes.items()})
 
     def lambdify(self, parameters: Iterable[Any] | None = None) -> Callable[..., Any]:
@@ -109,9 +131,9 @@ class Formula(Result):
 
         It gives NaN where the value does not exist, and does not check the parameters' ranges.
         """
-        model, trace = self._net._model, self._trace
+        model, program = self._net._model, self._trace
         order = self._names if parameters is None else [_symbol_name(model, key_of(key)) for key in parameters]
-        needed = trace.symbols
+        needed = program.symbols
 
         def function(*arrays: Any, **named: Any) -> Any:
             inputs = dict(zip(order, arrays, strict=False))
@@ -120,7 +142,7 @@ class Formula(Result):
                 raise SymbnError(
                     f"the function takes one value for each of {listing(order)}, and needs {listing(needed)}"
                 )
-            return trace.floats(inputs)
+            return program.floats(inputs)
 
         return function
 
@@ -140,7 +162,9 @@ class Formula(Result):
             return f"<Formula of {text(self._term)}, too long to write out>"
 
 
-def _symbol_name(model: Model, key: Prob | Parameter) -> str:
+def _symbol_name(model: Model, key: Key) -> str:
+    if isinstance(key, Weight):
+        return f"weight({text.name(model.variable(key.variable).name)})"
     named = as_entry_value(model, key)
     assert isinstance(named, Parameter)
     return named.name if names_entry(named.name) else model.parameter(named.name)
@@ -152,10 +176,12 @@ def with_settings(model: Model, term: Term, settings: Settings) -> Term:
     return put_values(term, named)
 
 
-def conditions(net: Network, needs: list[NonZero]) -> tuple[Any, ...]:
+def conditions(net: Network, needs: list[Requirement]) -> tuple[Any, ...]:
     import sympy
 
-    found = (sympy.Ne(net._expression(each), 0) for each in answers.non_zero(net._model, needs))
+    found = (
+        sympy.Rel(net._expression(value), 0, relation) for value, relation in answers.restrictions(net._model, needs)
+    )
     return tuple(condition for condition in found if condition is not sympy.true)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from symbn.api.network import Network, as_network
 from symbn.api.result import ByName, Display, Result
 from symbn.api.tables import value_data
+from symbn.enco.report import judge_guarantee
 from symbn.errors import SymbnError
 from symbn.inference.decide import Verdict, decide
 from symbn.model.meaning import resolve_condition
@@ -21,9 +22,9 @@ class Judgement(Result):
     """Truthy only if the condition is proved wherever its terms exist."""
 
     def __init__(self, net: Network, condition: Condition) -> None:
-        self._net = net
+        self._net = net = net._with_sparsity(condition)
         self._condition = resolve_condition(net._model, condition)
-        self._finding = decide(net._engine, self._condition)
+        self._finding = decide(net._engine, self._condition, judge_guarantee)
 
     @property
     def verdict(self) -> Verdict:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symbn.algebra.ratio import Value, symbol
+from symbn.algebra.quantities import Quantity
+from symbn.algebra.ratio import symbol
+from symbn.algebra.signs import UNIT
 from symbn.api.tables import Table
 from symbn.errors import SymbnError
 from symbn.formats import bn, files, python
 from symbn.inference.engine import Engine
 from symbn.model import edits
 from symbn.model.model import Model
-from symbn.notation.terms import Event, Index, Parameter, Prob, Term
+from symbn.notation.terms import Condition, Event, Guarantee, Index, Key, Logic, Parameter, Prob, Term, walk
 
 if TYPE_CHECKING:
     import networkx
@@ -45,6 +48,8 @@ class Network:
     ) -> None:
         if not isinstance(tables, Mapping):
             raise SymbnError("Network takes a dict such as {'Y | X': rows}; use parse for text and load for a file")
+        if not all(isinstance(each, Mapping | None) for each in (states, interventions)):
+            raise SymbnError("states and interventions are dicts with a list for each variable, such as {'X': [...]}")
         symbols: python.Symbols = {}
         model = python.build(tables, states or {}, interventions or {}, normalise, symbols)
         vars(self).update(_model=model, _symbols=symbols)
@@ -60,7 +65,7 @@ class Network:
     def _engine(self) -> Engine:
         return Engine(self._model)
 
-    def _expression(self, value: Value) -> Any:
+    def _expression(self, value: Quantity) -> Any:
         from symbn.api.expressions import expression
 
         return expression(value, self._symbols)
@@ -105,19 +110,35 @@ class Network:
 
     def _settings(
         self, values: Mapping[Any, Any] | None, named: Mapping[str, Any]
-    ) -> tuple[dict[Prob | Parameter, Term], python.Symbols]:
+    ) -> tuple[dict[Key, Term], python.Symbols]:
         if not isinstance(values, Mapping | None):
             raise SymbnError(f"values come as a dict such as {{'p': '1/2'}}, not as {type(values).__name__}")
         symbols = dict(self._symbols)
-        settings: dict[Prob | Parameter, Term] = {}
+        settings: dict[Key, Term] = {}
         for key, value in (*(values or {}).items(), *named.items()):
             term = python.term_of(value, symbols)
             if settings.setdefault(python.key_of(key), term) != term:
                 raise SymbnError(f"{key} is given twice with different values; keep one")
         return settings, symbols
 
-    def _assign(self, settings: Mapping[Prob | Parameter, Term], symbols: python.Symbols) -> Network:
+    def _assign(self, settings: Mapping[Key, Term], symbols: python.Symbols) -> Network:
         return self._of(edits.assign(self._model, settings), symbols) if settings else self
+
+    def _with_sparsity(self, question: Term | Condition, symbols: python.Symbols | None = None) -> Network:
+        """ENCO's λ may be a parameter that the model lacks."""
+        if isinstance(question, Logic):
+            return reduce(Network._with_sparsity, question.operands, self)
+        parts = walk(question.sparsity) if isinstance(question, Guarantee) and question.sparsity else ()
+        new = {
+            part.name: UNIT
+            for _, part in parts
+            if isinstance(part, Parameter) and part.name not in self._model.parameters
+        }
+        return (
+            self._of(replace(self._model, ranges={**self._model.ranges, **new}), symbols or self._symbols)
+            if new
+            else self
+        )
 
     def vary(self, entry: str, value: Any) -> Network:
         """Replace one entry, as a rule by a parameter. The rest of its row keeps its proportions."""
@@ -131,6 +152,8 @@ class Network:
 
     def do(self, states: Mapping[str, object] | None = None, /, **named: object) -> Network:
         """Cut the arrows into each variable and hold it at a state."""
+        if not isinstance(states, Mapping | None):
+            raise SymbnError("do takes a state for each variable, as in do(X=1)")
         return self._of(edits.intervene(self._model, {**(states or {}), **named}), self._symbols)
 
     def save(self, path: str | os.PathLike[str]) -> None:

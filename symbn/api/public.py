@@ -1,6 +1,7 @@
 """Every name that `symbn` offers."""
 
 from symbn.api.derivation import Derivation, derive
+from symbn.api.enco import EncoReport, enco_conditions
 from symbn.api.formula import Formula, formula
 from symbn.api.judgement import Judgement, holds
 from symbn.api.network import Network, example, load, parse
@@ -12,6 +13,7 @@ from symbn.inference.decide import Verdict
 __all__ = [
     "Derivation",
     "Distribution",
+    "EncoReport",
     "Formula",
     "Judgement",
     "LimitError",
@@ -22,6 +24,7 @@ __all__ = [
     "UndefinedError",
     "Verdict",
     "derive",
+    "enco_conditions",
     "example",
     "formula",
     "holds",

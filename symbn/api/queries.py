@@ -9,7 +9,7 @@ from symbn.api.formula import Formula
 from symbn.api.judgement import Judgement
 from symbn.api.network import Network, as_network
 from symbn.api.result import Result
-from symbn.api.tables import Distribution, Table
+from symbn.api.tables import Distribution, Marginals, Table
 from symbn.errors import SymbnError
 from symbn.formats.python import term_of
 from symbn.inference import posterior as inference
@@ -110,10 +110,10 @@ def posterior(net: Network, variable: str, evidence: Mapping[str, Any] | None = 
     return _distribution(net, model.variable(variable).name, _observed(model, evidence))
 
 
-def marginals(net: Network, evidence: Mapping[str, Any] | None = None) -> dict[str, Distribution]:
+def marginals(net: Network, evidence: Mapping[str, Any] | None = None) -> Marginals:
     """The posterior of every variable."""
     given = _observed(as_network(net)._model, evidence)
-    return {name: _distribution(net, name, given) for name in net.variables}
+    return Marginals({name: _distribution(net, name, given) for name in net.variables})
 
 
 def latex(value: Any) -> str:

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from symbn.algebra.ratio import Value
+from symbn.algebra.forms import symbols_in
+from symbn.algebra.quantities import Quantity, to_float
 from symbn.api.result import Display, Result
 from symbn.errors import SymbnError, UndefinedError
-from symbn.inference.existence import NonZero
+from symbn.inference.existence import Requirement
 from symbn.notation.terms import Index, Term, instantiate
 from symbn.notation.text import text
 from symbn.notation.values import spell
@@ -22,7 +24,7 @@ from symbn.render.document import Block, decimal_text
 if TYPE_CHECKING:
     from symbn.api.network import Network
 
-Cells = Mapping[tuple[str, ...], Value | None]
+Cells = Mapping[tuple[str, ...], Quantity | None]
 
 
 class Table(Result):
@@ -34,7 +36,7 @@ class Table(Result):
         term: Term,
         axes: tuple[Index, ...],
         cells: Cells,
-        requirements: Callable[[], Sequence[NonZero]] = tuple,
+        requirements: Callable[[], Sequence[Requirement]] = tuple,
     ) -> None:
         self._net, self._term, self._axes, self._cells = net, term, axes, cells
         self._requirements = requirements
@@ -81,13 +83,18 @@ class Table(Result):
     def to_numpy(self, dtype: DTypeLike = object) -> NDArray[Any]:
         """Exact SymPy values, or rounded ones with `dtype=float`. A cell that does not exist is NaN."""
         exact = np.dtype(dtype) == object
-        if not exact and not all(isinstance(value, Fraction | None) for value in self._cells.values()):
+        if not exact and any(map(symbols_in, self._cells.values())):
             raise SymbnError("the table has symbols, so it has no floats; give them values with subs")
-        values = [np.nan if v is None else self._net._expression(v) if exact else v for v in self._cells.values()]
+        values = [
+            np.nan if v is None else self._net._expression(v) if exact else to_float(v) for v in self._cells.values()
+        ]
         return np.array(values, dtype=dtype).reshape(self.shape)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self.to_numpy(dtype or object)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._net, self._term, self._axes, self._cells, partial(tuple, self._requirements()))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and (self._axes, self._cells) == (other._axes, other._cells)
@@ -107,7 +114,7 @@ class Table(Result):
         }
 
 
-def value_data(value: Value | None, display: Display) -> dict[str, str | None]:
+def value_data(value: Quantity | None, display: Display) -> dict[str, str | None]:
     return {
         "value": None if value is None else text(spell(value)),
         "decimal": decimal_text(value, display.digits),
@@ -120,7 +127,16 @@ class Distribution(Result, dict[str, Any]):
     __slots__ = ("_table",)
     _table: Callable[[], Table]
 
-    __repr__ = dict.__repr__
+    def __missing__(self, state: object) -> Any:
+        """An int stands for its text, and True for the true state."""
+        return self._table()[state]
+
+    def __repr__(self) -> str:
+        # SymPy cannot print very long integers.
+        shown = (
+            text(spell(Fraction(v.p, v.q))) if getattr(v, "is_Rational", False) else repr(v) for v in self.values()
+        )
+        return "{" + ", ".join(f"{state!r}: {value}" for state, value in zip(self, shown, strict=True)) + "}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)
@@ -130,3 +146,15 @@ class Distribution(Result, dict[str, Any]):
 
     def _data(self, display: Display) -> dict[str, Any]:
         return self._table()._data(display)
+
+
+class Marginals(Result, dict[str, Distribution]):
+    """A dict from each variable to its distribution."""
+
+    __repr__ = dict.__repr__
+
+    def _blocks(self, display: Display) -> Iterable[Block]:
+        return (block for each in self.values() for block in each._blocks(display))
+
+    def _data(self, display: Display) -> dict[str, Any]:
+        return {name: each._data(display) for name, each in self.items()}

@@ -69,4 +69,38 @@ def query(
         net = commands.open_model(model, normalise, symbolic, vary or [])
         result = commands.ask(net, question, settings or [])
         destination.write(result, digits=digits)
-    raise Exit({"holds": 0, "fails": 1}.get(getattr(result, "verdict", "holds"), 3))
+    raise _status(result)
+
+
+@app.command()
+def enco(
+    model: o.Model,
+    lambda_sparse: Annotated[
+        str | None, Option(metavar="VALUE", help="Check this λ. The default is: some λ > 0.")
+    ] = None,
+    weights: Annotated[
+        list[str] | None, Option(metavar="VARIABLE=WEIGHT", help="How often it is the target; the default is 1.")
+    ] = None,
+    terms: Annotated[bool, Option("--terms", help="List every single term.")] = False,
+    settings: o.Set = None,
+    vary: o.Vary = None,
+    symbolic: o.Symbolic = False,
+    normalise: o.Normalise = False,
+    format: o.FormatOption = None,
+    output: o.Output = None,
+    standalone: o.Standalone = False,
+    digits: o.Digits = 6,
+) -> None:
+    """Check the conditions under which the causal discovery method ENCO is sure to find this graph."""
+    from symbn.api import commands
+
+    with reporting_errors():
+        destination = Destination.of(format, output, standalone)
+        net = commands.open_model(model, normalise, symbolic, vary or [])
+        result = commands.enco(net, lambda_sparse, weights or [], settings or [], terms)
+        destination.write(result, digits=digits)
+    raise _status(result)
+
+
+def _status(result: object) -> Exit:
+    return Exit({"holds": 0, "fails": 1}.get(getattr(result, "verdict", "holds"), 3))

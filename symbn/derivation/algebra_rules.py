@@ -20,6 +20,7 @@ from symbn.notation.terms import (
     multiply,
     probabilities,
     put_values,
+    unknowns,
 )
 
 
@@ -80,7 +81,7 @@ class Lemma(Rule):
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         rules = (application.rule for step in self.proof.steps for application in step.applications)
-        self.require(not any(isinstance(rule, Supposing) for rule in rules), "it holds only at some values")
+        self.require(not any(rule.supposes for rule in rules), "it holds only at some values")
         kernel.replay(self.proof)
         for index, state in self.binding:
             states = kernel.model.tables[index.variable].variable.states
@@ -128,8 +129,8 @@ class Arithmetic(Inference):
     """The same where the terms hold only numbers, parameters and table entries."""
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
-        probs = probabilities(term) + probabilities(self.result)
-        self.require(all(table_of(kernel.model, prob) for _, prob in probs), "a probability is not an entry")
+        parts = [part for _, part in unknowns(term) + unknowns(self.result)]
+        self.require(all(isinstance(p, Prob) and table_of(kernel.model, p) for p in parts), "a term is not an entry")
         return super().rewrite(term, kernel)
 
 
@@ -138,7 +139,8 @@ class Supposing(Rule):
     """From here on, the line is about these values of the parameters."""
 
     values: tuple[tuple[str, Term], ...]
+    supposes = True
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
-        self.require(not probabilities(term), "a probability may still depend on the parameters")
+        self.require(not unknowns(term), "a probability may still depend on the parameters")
         return put_values(term, dict(self.values))

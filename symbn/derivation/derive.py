@@ -7,21 +7,20 @@ from dataclasses import dataclass, replace
 
 from symbn.derivation.algebra_rules import Lemma
 from symbn.derivation.proof import Kernel, Proof, Step
-from symbn.derivation.textbook import Textbook
+from symbn.derivation.textbook import Textbook, family
 from symbn.derivation.worked import MOST_CASES, Worker, suppose
 from symbn.errors import UndefinedError
 from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, States, assignments
 from symbn.model.meaning import table_of
 from symbn.model.model import Model
-from symbn.notation.terms import Prob, Term, free_indices, instantiate, probabilities, variables
-from symbn.notation.text import text
+from symbn.notation.terms import Measure, Prob, Term, free_indices, instantiate, unknowns, variables
 
 
 @dataclass(frozen=True)
 class Request:
     term: Term
-    known: tuple[Prob, ...] = ()
+    known: tuple[Prob | Measure, ...] = ()
     lines: int | None = None
     compact: bool = False
 
@@ -54,7 +53,7 @@ class Derived:
     @property
     def is_closed(self) -> bool:
         """Whether it ends in numbers and parameters alone."""
-        return not any(probabilities(proof.right) for proof in self.main.results)
+        return not any(unknowns(proof.right) for proof in self.main.results)
 
     def supposing(self, values: Mapping[str, Term]) -> Derived:
         results = tuple(suppose(Kernel(self.engine), proof, values) for proof in self.main.results)
@@ -65,7 +64,7 @@ class Derived:
 def derive(engine: Engine, request: Request) -> Derived:
     kernel = Kernel(engine)
     if not free_indices(request.term) and not kernel.exists(request.term):
-        raise UndefinedError(f"{text(request.term)} divides by a probability that is 0")
+        Evaluator(engine).value(request.term)  # raises the error that says why
     compact = request.compact or bool(free_indices(request.term))
     main, lemmas = Textbook(kernel, request.known, compact).derive(request.term, request.lines)
     worker = Worker(kernel, lemmas)
@@ -97,21 +96,20 @@ def _cases(worker: Worker, term: Term) -> Iterator[States]:
 
 def _has_values(model: Model, proofs: list[Proof]) -> bool:
     """Whether there is anything to put in, or nothing left but arithmetic."""
-    probs = [prob for proof in proofs for _, prob in probabilities(proof.right)]
-    tables = [table for prob in probs if (table := table_of(model, prob))]
-    derived = {variables(proof.left.events) for proof in proofs if isinstance(proof.left, Prob)}
-    known = (
-        name
-        for p in probs
-        if not table_of(model, p) and variables(p.events) not in derived
-        for name in variables(p.events)
-    )
-    tables += (model.tables[name] for name in model.graph.ancestors(known))
-    return not probs or any(table.rows for table in tables)
+    left = [part for proof in proofs for _, part in unknowns(proof.right)]
+    derived = {family(proof.left) for proof in proofs}
+    tables = []
+    for part in left:
+        if table := isinstance(part, Prob) and table_of(model, part):
+            tables.append(model.tables[table.variable.name] if table.drawn and table not in model.all_tables else table)
+        elif family(part) not in derived:
+            above = model.graph.ancestors(variables(part.events)) if isinstance(part, Prob) else model.tables
+            tables += (model.tables[name] for name in above)
+    return not left or any(table.rows for table in tables)
 
 
 def _section(model: Model, proof: Proof, cases: Mapping[Term, Proof]) -> Section:
     if not free_indices(proof.left):
         return Section(cases.get(proof.left, proof))
     ordered = (instantiate(proof.left, at) for at in (assignments(model, free_indices(proof.left)) if cases else ()))
-    return Section(proof, tuple(cases[left] for left in ordered if left in cases))
+    return Section(proof, tuple(cases[left] for left in ordered if left in cases and cases[left].right != left))

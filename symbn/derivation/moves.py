@@ -11,6 +11,7 @@ from enum import IntEnum
 
 from symbn.derivation.algebra_rules import Cancelling, Expansion
 from symbn.derivation.draft import Draft
+from symbn.derivation.measure_rules import Definition, Divergence, Idleness, Separation, pair_claim
 from symbn.derivation.probability_rules import (
     Additivity,
     Bayes,
@@ -28,7 +29,21 @@ from symbn.derivation.probability_rules import (
     without,
 )
 from symbn.derivation.proof import Kernel, Proof
-from symbn.notation.terms import Events, Index, Place, Prob, Sum, fresh_index, probabilities, variables
+from symbn.model.measures import without_idle
+from symbn.notation.terms import (
+    Delta,
+    Events,
+    Index,
+    Information,
+    MeanDelta,
+    Measure,
+    Place,
+    Prob,
+    Sum,
+    fresh_index,
+    probabilities,
+    variables,
+)
 
 _MOST_WRITTEN_OUT = 9
 """A sum with more terms than this is easier to read as a sum."""
@@ -79,6 +94,17 @@ class Moves:
         if not self.missing_parents(prob, prob.targets):
             return Kind.CHAIN, self.chain(prob, slowly=False)
         return Kind.TOTAL, self.total(prob, taken)
+
+    def unfold(self, term: Measure) -> Proof:
+        """Say what the graph alone tells, then write out the definition."""
+        draft = Draft(self.kernel, term)
+        if isinstance(term, Information | Delta | MeanDelta) and draft.attempt(Separation(pair_claim(term))):
+            return draft.proof()
+        if isinstance(term, Delta | MeanDelta):
+            kept = without_idle(self.kernel.graph, term).given
+            draft.attempt(Idleness(tuple(name for name in term.given if name not in kept)))
+        draft.end_line().attempt(Divergence())
+        return draft.apply(Definition()).proof()
 
     def reduce(self, prob: Prob) -> Proof:
         """Drop the conditions that do not matter, and see rather than do where that is the same."""

@@ -10,18 +10,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from symbn.errors import ProofError, UndefinedError
 from symbn.inference.engine import Engine
-from symbn.inference.evaluate import require_possible
+from symbn.inference.evaluate import Evaluator, assignments, require_possible
 from symbn.model.meaning import table_of
 from symbn.model.model import Model
 from symbn.notation.terms import (
     Div,
+    Index,
     Place,
     Prob,
     Term,
     free_indices,
+    has_logs,
     replace_at,
     subterm,
     walk,
@@ -30,6 +33,9 @@ from symbn.notation.text import text
 
 
 class Rule(ABC):
+    supposes: ClassVar[bool] = False
+    """Whether the lines from here on hold only at some values of the parameters."""
+
     @abstractmethod
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         """The term that this one equals. Raises `ProofError` if the rule does not apply."""
@@ -94,12 +100,27 @@ class Kernel:
 
     def exists(self, term: Term) -> bool:
         """Whether the term's assumptions hold, at every state of its indices."""
+        if not self.engine.has_zeros:
+            return True
         try:
-            for assumed in assumptions(self.model, term) if self.engine.has_zeros else ():
-                require_possible(self.engine, Prob((), assumed.events))
+            if has_logs(term):
+                self._values(term, free_indices(term))
+            else:
+                for assumed in assumptions(self.model, term):
+                    require_possible(self.engine, Prob((), assumed.events))
         except UndefinedError:
             return False
         return True
+
+    def _values(self, term: Term, indices: tuple[Index, ...]) -> list[Any]:
+        evaluator = Evaluator(self.engine, read_tables=True)
+        return [evaluator.value(term, at) for at in assignments(self.model, indices)]
+
+    def _keeps_value(self, left: Term, line: Term) -> bool:
+        """A logarithm is not continuous at 0, so where there are zeros the two are simply compared."""
+        if not (self.engine.has_zeros and has_logs(left)):
+            return True
+        return self._values(left, free_indices(left)) == self._values(line, free_indices(left))
 
     def replay(self, proof: Proof) -> None:
         if proof in self._replayed:
@@ -115,4 +136,7 @@ class Kernel:
                 raise ProofError(f"the rules of line {number} give {text(line)}, not {text(step.result)}")
             if must_exist and not self.exists(line):
                 raise ProofError(f"line {number}, {text(line)}, is given evidence that is impossible")
+            must_exist = must_exist and not any(each.rule.supposes for each in step.applications)
+            if must_exist and not self._keeps_value(proof.left, line):
+                raise ProofError(f"line {number}, {text(line)}, has another value where the tables have zeros")
         self._replayed.add(proof)

@@ -1,12 +1,14 @@
 """The textbook method: a main chain down to table entries, with lemmas for what recurs or will not fit."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeAlias
 
 from symbn import limits
 from symbn.derivation.algebra_rules import Expansion, Lemma, match
 from symbn.derivation.draft import Draft
+from symbn.derivation.measure_rules import NoWeight, Totality
 from symbn.derivation.moves import Kind, Moves
 from symbn.derivation.proof import Kernel, Proof
 from symbn.errors import SymbnError
@@ -14,43 +16,51 @@ from symbn.model.meaning import table_of
 from symbn.notation.terms import (
     Event,
     Index,
+    LambdaMax,
+    MeanDelta,
+    Measure,
+    Mul,
     Place,
     Prob,
     Sum,
     Term,
     free_indices,
+    has_logs,
     probabilities,
+    unknowns,
     variables,
     walk,
 )
 from symbn.notation.text import text
 
-Family: TypeAlias = tuple[frozenset[tuple[str, bool]], frozenset[tuple[str, bool]]]
+Unknown: TypeAlias = Prob | Measure
+Family: TypeAlias = Hashable
 _READABLE = 24
 """The most probabilities that a line may grow to."""
 
 
-def family(prob: Prob) -> Family:
+def family(term: Term) -> Family:
     """What a probability has in common with itself in all other states."""
-    targets, given = (frozenset((e.variable, e.do) for e in side) for side in (prob.targets, prob.given))
-    return targets, given
+    if not isinstance(term, Prob):
+        return term
+    return tuple(frozenset((e.variable, e.do) for e in side) for side in (term.targets, term.given))
 
 
 def size(term: Term) -> int:
-    return len(probabilities(term))
+    return len(unknowns(term))
 
 
 class Textbook:
-    def __init__(self, kernel: Kernel, known: Iterable[Prob], compact: bool) -> None:
+    def __init__(self, kernel: Kernel, known: Iterable[Unknown], compact: bool) -> None:
         self.kernel = kernel
         self.known = set(map(family, known))
         self.moves = Moves(kernel, self.is_final, compact)
 
-    def is_final(self, prob: Prob) -> bool:
-        return bool(table_of(self.kernel.model, prob)) or family(prob) in self.known
+    def is_final(self, term: Unknown) -> bool:
+        return bool(isinstance(term, Prob) and table_of(self.kernel.model, term)) or family(term) in self.known
 
-    def open_terms(self, term: Term) -> list[tuple[Place, Prob]]:
-        return [(place, prob) for place, prob in probabilities(term) if not self.is_final(prob)]
+    def open_terms(self, term: Term) -> list[tuple[Place, Unknown]]:
+        return [(place, part) for place, part in unknowns(term) if not self.is_final(part)]
 
     def derive(self, term: Term, lines: int | None) -> tuple[Proof, list[Proof]]:
         """The main chain, and the lemmas in the order that a reader meets them."""
@@ -60,7 +70,7 @@ class Textbook:
             if lines is not None and len(main.steps) >= lines:
                 return main, []
             lemmas = self.lemmas(main.right)
-            in_place.update(family(lemma.left) for lemma in lemmas if isinstance(lemma.left, Prob))
+            in_place.update(family(lemma.left) for lemma in lemmas)
             twice = {each for each, count in in_place.items() if count > 1} - shared
             if not twice:
                 return self.close(main, lemmas), lemmas
@@ -71,6 +81,7 @@ class Textbook:
         draft = Draft(self.kernel, term)
         left_over: set[Family] = set()
         in_place: Counter[Family] = Counter()
+        drop_weightless(draft).end_line()
         while lines is None or len(draft.steps) < lines:
             limits.TERMS.check(size(draft.term) * len(draft.steps), "the derivation", "ask for compact sums")
             if self._separate_clashes(draft):
@@ -81,20 +92,32 @@ class Textbook:
             if kind >= Kind.CHAIN and () not in moves:
                 probs = Counter(proof.left for proof in moves.values() if isinstance(proof.left, Prob))
                 grown = size(draft.term) + sum(size(proof.right) - 1 for proof in moves.values())
-                crowded = shared is None or grown > _READABLE
+                crowded = grown > _READABLE or (kind > Kind.CHAIN if has_logs(term) else shared is None)
                 waiting = {family(p) for p, n in probs.items() if crowded or n > 1 or family(p) in (shared or ())}
                 if waiting:
                     left_over |= waiting
                     continue
                 in_place.update(set(map(family, probs)))
             draft.graft(moves)
+        if has_logs(term):
+            self._sum_out_idle_targets(draft)
         self._write_out_sums(draft, lambda part: self.moves.writes_out(part) and size(draft.term) <= _READABLE)
-        return draft.proof(), in_place
+        return drop_weightless(draft).proof(), in_place
+
+    def _sum_out_idle_targets(self, draft: Draft) -> None:
+        for place, part in reversed(list(walk(draft.term))):
+            for index in part.indices if isinstance(part, Sum) else ():
+                draft.attempt(Totality(index), place)
+        draft.end_line()
 
     def _next_moves(self, draft: Draft, left_over: set[Family]) -> tuple[Kind, dict[Place, Proof]]:
         free = free_indices(draft.left)
         found = {}
         for place, prob in self.open_terms(draft.term):
+            if not isinstance(prob, Prob):
+                if not place:  # within a longer line, it is left to a lemma
+                    return Kind.TIDY, {place: self.moves.unfold(prob)}
+                continue
             kind, proof = self.moves.next(prob, not place, free + draft.bound_at(place))
             if kind < Kind.CHAIN or family(prob) not in left_over:
                 found[place] = kind, proof
@@ -122,7 +145,7 @@ class Textbook:
     def lemmas(self, term: Term) -> list[Proof]:
         """The hardest term goes first, so that all the uses of an easier one are known by its turn."""
         lemmas: list[Proof] = []
-        uses: dict[Family, list[Prob]] = {}
+        uses: dict[Family, list[Unknown]] = {}
         while True:
             for _, prob in self.open_terms(term):
                 if not lemma_for(prob, lemmas):
@@ -134,13 +157,17 @@ class Textbook:
             lemmas.append(self.chain(_generalise(uses.pop(hardest)), None)[0])
             term = lemmas[-1].right
 
-    def _difficulty(self, prob: Prob) -> tuple[int, int, bool]:
+    def _difficulty(self, prob: Unknown) -> tuple[float, ...]:
+        if not isinstance(prob, Prob):
+            return math.inf, isinstance(prob, LambdaMax), isinstance(prob, MeanDelta)
         graph, cut = self.kernel.graph, variables(prob.actions)
         backwards = not graph.descendants(variables(prob.targets), cut).isdisjoint(variables(prob.given))
         return len(cut), len(graph.ancestors(variables(prob.events), cut)), backwards
 
     def close(self, main: Proof, lemmas: Sequence[Proof]) -> Proof:
         """Put the lemmas' results into the main chain, if the line can be read then."""
+        if has_logs(main.left):
+            return main
         draft = Draft(self.kernel, main)
         while found := self.open_terms(draft.term):
             for place, prob in found:
@@ -152,19 +179,29 @@ class Textbook:
         return draft.proof()
 
 
-def lemma_for(prob: Prob, lemmas: Iterable[Proof], taken: tuple[Index, ...] = ()) -> Lemma | None:
+def drop_weightless(draft: Draft) -> Draft:
+    """Logarithms of weight 0 go before anything is asked of them, since they may have no value."""
+    for place, part in reversed(list(walk(draft.term))) if draft.kernel.engine.has_zeros else ():
+        if isinstance(part, Mul):
+            draft.attempt(NoWeight(), place)
+    return draft
+
+
+def lemma_for(prob: Unknown, lemmas: Iterable[Proof], taken: tuple[Index, ...] = ()) -> Lemma | None:
     wanted = family(prob)
     for lemma in lemmas:
-        if isinstance(lemma.left, Prob) and family(lemma.left) == wanted:
+        if family(lemma.left) == wanted:
             binding = match(lemma.left, prob)
             if binding is not None:
                 return Lemma(lemma, tuple(binding.items()), taken)
     return None
 
 
-def _generalise(uses: list[Prob]) -> Prob:
-    """The most specific probability that covers every use."""
-    events = {event for use in uses for event in use.events}
+def _generalise(uses: list[Unknown]) -> Unknown:
+    """The most specific term that covers every use."""
+    if not isinstance(uses[0], Prob):
+        return uses[0]
+    events = {event for use in uses if isinstance(use, Prob) for event in use.events}
     states = Counter(variables(events))
 
     def general(event: Event) -> Event:

@@ -7,12 +7,15 @@ from fractions import Fraction
 from symbn.derivation.algebra_rules import Arithmetic, Expansion, Inference, Lemma, Substitution, Supposing
 from symbn.derivation.draft import Draft
 from symbn.derivation.proof import Kernel, Proof
-from symbn.derivation.textbook import lemma_for
+from symbn.derivation.textbook import drop_weightless, lemma_for
 from symbn.inference.evaluate import Evaluator
 from symbn.model.meaning import table_of
 from symbn.notation.terms import (
     Add,
     Div,
+    Infinity,
+    Least,
+    Log,
     Mul,
     Neg,
     Number,
@@ -27,6 +30,7 @@ from symbn.notation.terms import (
     instantiate,
     probabilities,
     summands,
+    unknowns,
     walk,
 )
 from symbn.notation.text import text
@@ -73,8 +77,8 @@ class Worker:
         for place, part in reversed(list(walk(draft.term))):
             if isinstance(part, Sum):
                 draft.apply(Expansion(), place)
-        for place, prob in probabilities(draft.term):
-            if table_of(self.kernel.model, prob):
+        for place, prob in unknowns(drop_weightless(draft).term):
+            if isinstance(prob, Prob) and table_of(self.kernel.model, prob):
                 draft.attempt(Substitution(), place)
             elif (rule := lemma_for(prob, self.lemmas)) and self.count(rule.proof.left) <= MOST_CASES:
                 draft.apply(Lemma(self.case(rule)), place)
@@ -102,7 +106,7 @@ def do_arithmetic(draft: Draft, as_fraction: bool) -> None:
             draft.apply(Arithmetic(spell(calculate(part), [part])), place)
         draft.end_line()
     result = spell(Evaluator(draft.kernel.engine, read_tables=True).value(draft.term), like)
-    if text(result) != text(draft.term) or probabilities(draft.term):
+    if text(result) != text(draft.term) or unknowns(draft.term):
         draft.apply(Arithmetic(result)).end_line()
 
 
@@ -119,7 +123,7 @@ def _is_literal(term: Term) -> bool:
 def _innermost(term: Term, place: Place = ()) -> Iterable[tuple[Place, Term]]:
     """The operations whose operands are all plain numbers."""
     operands = summands(term) if isinstance(term, Add) else factors(term) if isinstance(term, Mul) else children(term)
-    if not _is_literal(term) and all(map(_is_literal, operands)):
+    if not _is_literal(term) and not isinstance(term, Log | Least | Infinity) and all(map(_is_literal, operands)):
         yield place, term
     elif not _is_literal(term):
         for position, child in enumerate(children(term)):

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from string import digits
 from typing import TypeVar
 
 from symbn import limits
@@ -12,11 +13,11 @@ from symbn.algebra.signs import Range
 from symbn.errors import SymbnError, listing, located, nearest, notice
 from symbn.model.meaning import as_entry_value, resolve
 from symbn.model.model import Model
-from symbn.model.rows import RowChecker, entry_from
+from symbn.model.rows import RowChecker, entry_from, with_weights
 from symbn.model.table import Entry, Setting, Table
-from symbn.model.variable import DEFAULT_STATES, Variable, check_name, find
+from symbn.model.variable import DEFAULT_STATES, Variable, check_name, find, loosely
 from symbn.notation.parser import parse_model
-from symbn.notation.statements import Assignment, Bounds, Declaration, Edges, Statement
+from symbn.notation.statements import Assignment, Bounds, Declaration, Edges, Statement, Weighting
 from symbn.notation.terms import Event, Index, Prob, variables
 from symbn.notation.text import text
 
@@ -49,6 +50,7 @@ class _Reader:
 
     def model(self, normalise: bool) -> Model:
         self.read_graph()
+        self.mention_likely_slips()
         with located(self.source):
             known = {name: self.declared.get(name) or Variable(name) for name in self.parents}
             tables = {name: Table(known[name], tuple(map(known.__getitem__, self.parents[name]))) for name in known}
@@ -67,8 +69,8 @@ class _Reader:
                 with self.at(self.last_to_set[name, drawn, setting]):
                     done[setting] = checker.complete(table, setting, tuple(row))
             filled.append(replace(table, rows=done))
-        model = checker.finish(bare.with_tables(filled), self.source)
-        if unused := set(model.ranges).difference(*(table.mentions for table in model.all_tables)):
+        model = checker.finish(self.read_weights(bare.with_tables(filled)), self.source)
+        if unused := set(model.ranges) - model.mentions:
             notice(f"no entry uses {listing(sorted(unused))}, though a range is declared")
         return model
 
@@ -92,6 +94,20 @@ class _Reader:
         for line in lines if not arrows else ():
             with self.at(line):
                 self.add_parents(line.entry)
+
+    def mention_likely_slips(self) -> None:
+        """A name that is mistyped in an arrow, a declaration or a condition makes a variable of its own."""
+        first_spelling: dict[str, str] = {}
+        for name in self.parents:
+            other = first_spelling.setdefault(loosely(name), name)
+            if other != name and not self.declared.keys() >= {name, other}:
+                notice(f"{other} and {name} are taken as two variables; if they are one, spell them alike")
+        drawn = {name for statement in self.each(Edges) for name in statement.variables}
+        given = {line.entry.targets[0].variable for line in self.each(Assignment)}
+        settled = [name for name in self.parents if name in drawn or name in given]
+        for name in itertools.islice((name for name in self.parents if name not in drawn and name not in given), 20):
+            if (meant := nearest(name, settled)) and meant.rstrip(digits) != name.rstrip(digits):
+                notice(f"{name} is in no arrow and has no table; did you mean {meant}?")
 
     def declare(self, name: str, states: tuple[str, ...]) -> None:
         if self.declared.setdefault(name, Variable(name, states)).states != states:
@@ -133,6 +149,18 @@ class _Reader:
                     if ranges.setdefault(name, statement.range) != statement.range:
                         raise SymbnError(f"{name} has two ranges; give both ends in one, as in 0 < {name} < 1/2")
         return ranges
+
+    def read_weights(self, model: Model) -> Model:
+        for statement in self.each(Weighting):
+            with self.at(statement):
+                name, weight = (
+                    model.variable(statement.variable).name,
+                    entry_from(as_entry_value(model, statement.value)),
+                )
+                if model.weights.get(name, weight) != weight:
+                    raise SymbnError(f"weight({name}) is given twice with different values; keep one")
+                model = with_weights(model, {name: weight})
+        return model
 
     def read_entries(self, bare: Model, statement: Assignment) -> None:
         entry = resolve(bare, statement.entry)
@@ -194,6 +222,7 @@ def write(model: Model) -> str:
         [f"{text.name(name)}: {', '.join(map(text.state, table.variable.states))}" for name, table in tables.items()],
         [f"{text.names(parents)} -> {text.name(name)}" for name, parents in model.graph.parents.items() if parents],
         *(list(_entries(table)) for table in model.all_tables),
+        [f"weight({text.name(name)}) = {text(weight.written)}" for name, weight in model.weights.items()],
         [bounds.describe(text.parameter(name)) for name, bounds in model.ranges.items()],
     ]
     return "\n".join("".join(f"{line}\n" for line in block) for block in blocks if block)

@@ -3,7 +3,7 @@
 import math
 import numbers
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -19,19 +19,20 @@ from symbn.model.model import Model
 from symbn.model.rows import RowChecker, entry_from
 from symbn.model.table import Table
 from symbn.model.variable import Variable, check_name
-from symbn.notation.parser import parse_family, parse_term
+from symbn.notation.parser import parse_family, parse_setting, parse_term
 from symbn.notation.terms import (
     Add,
+    Key,
     Mul,
     Neg,
     Number,
     Parameter,
     Pow,
-    Prob,
     Term,
     names_entry,
+    probabilities,
 )
-from symbn.notation.values import spell
+from symbn.notation.values import calculate, spell
 
 Symbols = dict[str, Any]
 """The user's own SymPy symbols by name, so that results can hand the same objects back."""
@@ -51,7 +52,9 @@ def term_of(value: object, symbols: Symbols) -> Term:
         exact = float_as_meant(digits)
         return _signed(value < 0, Number(exact, digits) if exact == Fraction(digits) else spell(exact))
     if sympy and isinstance(value, sympy.Basic):
-        return _from_sympy(value, symbols)
+        term = _from_sympy(value, symbols)
+        # SymPy keeps 1 - p as 1 + (-1) p, which is not how anyone wrote it.
+        return term if probabilities(term) else spell(calculate(term), [term])
     raise SymbnError(f"{value!r} is not a value; give a finite number, a text such as '1 - p' or a SymPy expression")
 
 
@@ -73,13 +76,13 @@ def _from_sympy(value: Any, symbols: Symbols) -> Term:
     return Add(parts) if value.is_Add else Mul(parts) if value.is_Mul else Pow(*parts)
 
 
-def key_of(key: object) -> Prob | Parameter:
-    """A parameter's name, an entry such as `P(Y | X)`, or the symbol of either."""
+def key_of(key: object) -> Key:
+    """A parameter's name, an entry such as `P(Y | X)`, the symbol of either, or `weight(X)`."""
     name = key if isinstance(key, str) else getattr(key, "name", None)
     if not isinstance(name, str):
         raise SymbnError(f"{key!r} is neither a parameter nor a table entry")
-    if name.lstrip().startswith(("P(", "p(", "Pr(")) and isinstance(entry := parse_term(name), Prob):
-        return entry
+    if name.lstrip().startswith(("P(", "p(", "Pr(", "weight(")):
+        return parse_setting(f"{name} = 0")[0]
     return Parameter(name)
 
 
@@ -114,6 +117,7 @@ def build(
 def _family(key: object) -> tuple[str, tuple[str, ...]]:
     if not isinstance(key, str):
         raise SymbnError(f"the key {key!r} must be text such as 'Y | X'")
+    key = key[2:-1] if key.startswith("P(") and key.endswith(")") else key
     if '"' in key:
         targets, *rest = parse_family(key)
     else:
@@ -124,7 +128,7 @@ def _family(key: object) -> tuple[str, tuple[str, ...]]:
 
 
 def _variable(name: str, states: Sequence[object]) -> Variable:
-    if isinstance(states, str | int):
+    if isinstance(states, str) or not isinstance(states, Iterable):
         raise SymbnError(f"the states of {name} must be a list, such as ['low', 'high']")
     return Variable(name, tuple(map(str, states)))
 

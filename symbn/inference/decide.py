@@ -1,35 +1,44 @@
 """Whether a condition holds. Algebra proves it, and an exact point refutes it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from fractions import Fraction
 from functools import partial
 from itertools import islice
+from typing import TypeAlias
 
-from symbn.algebra.ratio import Value
-from symbn.algebra.signs import signs
+from symbn.algebra import quantities
+from symbn.algebra.quantities import Quantity
 from symbn.errors import LimitError, UndefinedError
 from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, assignments
 from symbn.inference.points import Point, points
+from symbn.model.measures import definition, is_divergence
 from symbn.model.model import Model
 from symbn.model.table import Table
 from symbn.notation.terms import (
     Add,
     Compare,
     Condition,
+    Entropy,
     Event,
+    Guarantee,
     Independent,
     Index,
+    Information,
     Logic,
+    Measure,
     Mul,
     Prob,
+    Term,
     free_indices,
     instantiate,
     map_sides,
     probabilities,
     put_values,
+    unknowns,
     variables,
 )
 from symbn.notation.values import spell
@@ -58,26 +67,30 @@ class Finding:
 
     verdict: Verdict
     comparison: Compare | None = None
-    sides: tuple[Value, ...] = ()
+    sides: tuple[Quantity, ...] = ()
     reason: str = ""
     point: Point = field(default_factory=dict)
 
 
-def decide(engine: Engine, condition: Condition) -> Finding:
+Guarantor: TypeAlias = Callable[[Engine, Guarantee], Finding]
+"""Judges `enco(λ)`, which is the business of a later layer."""
+
+
+def decide(engine: Engine, condition: Condition, guarantor: Guarantor) -> Finding:
     model = engine.model
-    if not model.parameters and all(table.is_numeric for table in model.all_tables):
-        return _prove(Evaluator(engine), condition)
+    if model.is_numeric and not model.parameters:
+        return _prove(Evaluator(engine), condition, guarantor)
     if isinstance(condition, Independent) and _separated(model, condition):
         return Finding(Verdict.HOLDS, reason="by d-separation")
-    samples = _samples(model, condition)
+    samples = _samples(model, condition, guarantor)
     seen = {finding.verdict: finding for finding in reversed(list(islice(samples, _FIRST_POINTS)))}
     identity = _is_identity(condition)
     if identity and Verdict.FAILS in seen:
         return seen[Verdict.FAILS]
-    if identity and Verdict.HOLDS in seen and _holds_coarsely(model, condition):
+    if identity and Verdict.HOLDS in seen and _holds_coarsely(model, condition, guarantor):
         return Finding(Verdict.HOLDS)
     try:
-        proved = _prove(Evaluator(engine), condition)
+        proved = _prove(Evaluator(engine), condition, guarantor)
     except LimitError as error:
         proved = Finding(Verdict.UNDECIDED, reason=str(error))
     if proved.verdict in (Verdict.HOLDS, Verdict.UNDEFINED):
@@ -85,16 +98,20 @@ def decide(engine: Engine, condition: Condition) -> Finding:
     refutable = identity or proved.verdict is Verdict.FAILS
     while Verdict.FAILS not in seen or not (refutable or Verdict.HOLDS in seen):
         if (finding := next(samples, None)) is None:
-            return proved
+            found = (
+                "it is neither proved nor refuted"
+                if seen
+                else "no values were found that make every row a distribution"
+            )
+            return Finding(Verdict.UNDECIDED, reason=proved.reason or found)
         seen.setdefault(finding.verdict, finding)
-    witness = seen[Verdict.FAILS]
-    return witness if refutable else replace(witness, verdict=Verdict.DEPENDS)
+    return seen[Verdict.FAILS] if refutable else replace(seen[Verdict.FAILS], verdict=Verdict.DEPENDS)
 
 
-def _samples(model: Model, condition: Condition) -> Iterator[Finding]:
+def _samples(model: Model, condition: Condition, guarantor: Guarantor) -> Iterator[Finding]:
     for point, at in points(model, _ATTEMPTS):
         values = {name: spell(point[name]) for name in model.parameters}
-        finding = _prove(Evaluator(Engine(at)), map_sides(condition, partial(put_values, values=values)))
+        finding = _prove(Evaluator(Engine(at)), map_sides(condition, partial(put_values, values=values)), guarantor)
         yield replace(finding, point=point)
 
 
@@ -102,14 +119,14 @@ def _is_identity(condition: Condition) -> bool:
     """Equations are claimed for all values, so one exception refutes them."""
     if isinstance(condition, Logic):
         return condition.connective == "and" and all(map(_is_identity, condition.operands))
-    return isinstance(condition, Independent) or condition.relation == "="
+    return isinstance(condition, Independent) or (isinstance(condition, Compare) and condition.relation == "=")
 
 
 def _separated(model: Model, claim: Independent) -> bool:
     return model.graph.separated(claim.left, claim.right, claim.given)
 
 
-def _prove(evaluator: Evaluator, condition: Condition) -> Finding:
+def _prove(evaluator: Evaluator, condition: Condition, guarantor: Guarantor) -> Finding:
     match condition:
         case Compare():
             return _combine(_instances(evaluator, condition), Verdict.FAILS)
@@ -119,12 +136,14 @@ def _prove(evaluator: Evaluator, condition: Condition) -> Finding:
             # Independence asks nothing of states of the given variables that cannot occur.
             instances = _instances(evaluator, as_equation(condition))
             return _combine((each for each in instances if each.verdict is not Verdict.UNDEFINED), Verdict.FAILS)
+        case Guarantee():
+            return guarantor(evaluator.engine, condition)
         case Logic("not", (operand,)):
-            inner = _prove(evaluator, operand)
+            inner = _prove(evaluator, operand, guarantor)
             opposite = {Verdict.HOLDS: Verdict.FAILS, Verdict.FAILS: Verdict.HOLDS}.get(inner.verdict, inner.verdict)
             return replace(inner, verdict=opposite)
     decisive = Verdict.FAILS if condition.connective == "and" else Verdict.HOLDS
-    return _combine((_prove(evaluator, operand) for operand in condition.operands), decisive)
+    return _combine((_prove(evaluator, operand, guarantor) for operand in condition.operands), decisive)
 
 
 def _combine(findings: Iterable[Finding], decisive: Verdict) -> Finding:
@@ -149,10 +168,22 @@ def _instances(evaluator: Evaluator, comparison: Compare) -> Iterator[Finding]:
         except UndefinedError as error:
             yield Finding(Verdict.UNDEFINED, reason=str(error))
             continue
-        possible = {0} if left == right else signs(left - right, model.ranges)
+        possible = set(quantities.compare(left, right, model.ranges))
+        possible &= _by_structure(model, comparison.left, right)
+        possible &= {-sign for sign in _by_structure(model, comparison.right, left)}
         verdict = Verdict.HOLDS if possible <= allowed else Verdict.UNDECIDED if possible & allowed else Verdict.FAILS
         instance = Compare(instantiate(comparison.left, at), comparison.relation, instantiate(comparison.right, at))
         yield Finding(verdict, instance, (left, right))
+
+
+def _by_structure(model: Model, term: Term, bound: Quantity) -> set[int]:
+    """The signs that the term less a bound may have, if it is a probability, an entropy or a divergence."""
+    possible = {-1, 0, 1}
+    if isinstance(bound, Fraction) and (isinstance(term, Prob | Entropy) or is_divergence(model, term)):
+        possible -= {-1, 0} if bound < 0 else {-1} if bound == 0 else set()
+    if isinstance(bound, Fraction) and isinstance(term, Prob):
+        possible -= {0, 1} if bound > 1 else {1} if bound == 1 else set()
+    return possible
 
 
 def as_equation(claim: Independent) -> Compare:
@@ -160,22 +191,31 @@ def as_equation(claim: Independent) -> Compare:
     return Compare(Prob(left + right, given), "=", Mul((Prob(left, given), Prob(right, given))))
 
 
-def mentioned(condition: Condition) -> list[Event]:
-    """The events of every probability in the condition."""
+def mentioned(model: Model, condition: Condition) -> list[Event]:
+    """The events that the condition is about. ENCO's terms intervene on the whole network."""
+    everything = [Event(name, Index(name), do=True) for name in model.tables]
     match condition:
         case Compare(left, _, right):
-            return [event for _, prob in probabilities(Add((left, right))) for event in prob.events]
+            terms = [
+                definition(model, t) if isinstance(t, Entropy | Information) else t
+                for _, t in unknowns(Add((left, right)))
+            ]
+            if any(isinstance(term, Measure) for term in terms):
+                return everything
+            return [event for term in terms for _, prob in probabilities(term) for event in prob.events]
         case Independent():
-            return mentioned(as_equation(condition))
-    return [event for operand in condition.operands for event in mentioned(operand)]
+            return mentioned(model, as_equation(condition))
+        case Guarantee():
+            return everything
+    return [event for operand in condition.operands for event in mentioned(model, operand)]
 
 
-def _holds_coarsely(model: Model, condition: Condition) -> bool:
+def _holds_coarsely(model: Model, condition: Condition, guarantor: Guarantor) -> bool:
     """Try the identity on a small bare network that can express any marginal of this one.
 
     Each mentioned variable gets as parents those before it that it is not d-separated from.
     """
-    events, graph = mentioned(condition), model.graph
+    events, graph = mentioned(model, condition), model.graph
     names = sorted(set(variables(events)), key=graph.rank.__getitem__)
     if any(event.do for event in events) or not 0 < len(names) <= _COARSE_VARIABLES:
         return False
@@ -185,5 +225,5 @@ def _holds_coarsely(model: Model, condition: Condition) -> bool:
         parents = tuple(model.tables[other].variable for other in names[:position] if other in linked)
         tables[name] = Table(model.tables[name].variable, parents)
     with suppress(LimitError):
-        return bool(_prove(Evaluator(Engine(Model(tables))), condition).verdict)
+        return bool(_prove(Evaluator(Engine(Model(tables, ranges=model.ranges))), condition, guarantor).verdict)
     return False

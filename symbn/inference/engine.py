@@ -54,6 +54,9 @@ class Engine:
         self._worlds = Worlds(model)
         self._drawing: dict[frozenset[str], Engine] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Engine, (self.model,)
+
     @cached_property
     def has_zeros(self) -> bool:
         return any(table.risky_states for table in self.model.all_tables)

@@ -5,25 +5,44 @@ import math
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, TypeAlias
 
 from symbn import limits
+from symbn.algebra import quantities
+from symbn.algebra.quantities import Infinite
 from symbn.errors import UndefinedError
 from symbn.inference.engine import Engine, Evidence
+from symbn.inference.extremes import Extremes
+from symbn.inference.information import Measures
 from symbn.inference.order import members
 from symbn.inference.rings import Ring
 from symbn.model.meaning import locate, table_of
 from symbn.model.model import Model
 from symbn.notation.terms import (
+    Add,
+    Delta,
+    Div,
+    Entropy,
     Events,
     Index,
+    Infinity,
+    Information,
+    LambdaMax,
+    Least,
+    Log,
+    MeanDelta,
+    Measure,
+    Mul,
+    Neg,
     Prob,
     Sum,
     Term,
     bind,
+    children,
     factors,
     free_indices,
+    has_logs,
     instantiate,
     multiply,
     variables,
@@ -85,6 +104,8 @@ class Evaluator:
         self.read_tables = read_tables
         self.evidence: dict[Any, tuple[Engine, Evidence, Prob]] = {}
         self.divisors: list[Any] = []
+        self.logged: list[Any] = []
+        self.measured: set[Measure] = set()
         self.tables_used: dict[Engine, int] = {}
         self._rings: dict[tuple[Engine, int], Ring] = {}
         self._weights: dict[Any, Any] = {}
@@ -93,11 +114,56 @@ class Evaluator:
     def value(self, term: Term, at: States | None = None) -> Any:
         """`at` gives each free index a state."""
         at = at or {}
-        if isinstance(term, Prob):
-            return self._probability(term, at)
-        if isinstance(term, Sum):
-            return self._sum(term, at)
+        match term:
+            case Prob():
+                return self._probability(term, at)
+            case Sum():
+                return self._sum(term, at)
+            case Log(argument):
+                value = self.value(argument, at)
+                (self.divisors if isinstance(argument, Prob) else self.logged).append(value)
+                return self.logarithm(value)
+            case Mul() if any(map(_is_logarithmic, term.factors)):
+                return self._weighted(term, at)
+            case Least(options):
+                return self.least([self.value(option, at) for option in options])
+            case Infinity():
+                return Infinite(1)
+            case Entropy() | Information() | Delta() | MeanDelta() | LambdaMax():
+                self.measured.add(term)
+                return self.extremes.lambda_max() if isinstance(term, LambdaMax) else self.extremes.measures.value(term)
         return operate(term, lambda part: self.value(part, at), self.divisors)
+
+    @cached_property
+    def extremes(self) -> Extremes:
+        return Extremes(Measures(self.engine))
+
+    def logarithm(self, value: Any) -> Any:
+        return quantities.logarithm(value, self.engine.model.ranges)
+
+    def least(self, values: Sequence[Any]) -> Any:
+        return quantities.least(values, self.engine.model.ranges)
+
+    def weigh(self, weight: Any, value: Any) -> Any:
+        if (
+            isinstance(value, Infinite)
+            and len(signs := quantities.signs_of(weight, self.engine.model.ranges) - {0}) == 1
+        ):
+            self.divisors.append(weight)
+            return value * min(signs)
+        return weight * value
+
+    def provided(self, value: Any, engine: Engine, given: Evidence) -> Any:
+        """The value of a probability, which exists only where its evidence is possible."""
+        return value
+
+    def _weighted(self, term: Mul, at: States) -> Any:
+        """A logarithm of weight 0 counts as 0, even if it is infinite or has no value."""
+        weights, logs = split_weight(term)
+        weight = math.prod((self.value(factor, at) for factor in weights), start=Fraction(1))
+        if weight == 0:
+            return weight
+        return self.weigh(weight, math.prod((self.value(factor, at) for factor in logs), start=Fraction(1)))
 
     def ring(self, engine: Engine, tables: int) -> Ring:
         key = engine, tables & engine.symbolic
@@ -111,9 +177,9 @@ class Evaluator:
         nested, free, known = self._sums[term]
         key = tuple(at[index] for index in free)
         if key not in known:
-            if isinstance(nested, Sum) and len(term.indices) == 1:
+            if nested == term:
                 parts = (self.value(term.body, {**at, **one}) for one in assignments(self.engine.model, term.indices))
-                known[key] = sum(parts, Fraction(0))
+                known[key] = quantities.total(parts)
             else:
                 known[key] = self.value(nested, at)
         return known[key]
@@ -131,7 +197,7 @@ class Evaluator:
             self.evidence[engine, given.key()] = engine, given, shown
         joint = evidence_of(engine, prob.events, at, variables(prob.actions))
         if not all(joint.states.values()):
-            return Fraction(0)
+            return self.provided(Fraction(0), engine, given)
         targets = _mask(engine, variables(prob.targets)) & ~given.fixed
         above = engine.requisite(targets, given)
         below = above & engine.layout.ancestors(given.named, given.cut)
@@ -143,7 +209,7 @@ class Evaluator:
         denominator = self._weight(engine, ring, below, given, keep) * engine.scale(ring, above & ~below)
         if denominator == 0:
             raise impossible(bind(prob.given, at))
-        return ring.divide(self._weight(engine, ring, above, joint, keep), denominator)
+        return self.provided(ring.divide(self._weight(engine, ring, above, joint, keep), denominator), engine, given)
 
     def _weight(self, engine: Engine, ring: Ring, tables: int, evidence: Evidence, keep: int) -> Any:
         """One elimination serves all the states of the variables kept."""
@@ -161,9 +227,21 @@ class Evaluator:
         return reduce(operator.add, map(self._weights[key].__getitem__, chosen))
 
 
+def split_weight(term: Term) -> tuple[list[Term], list[Term]]:
+    """The factors of a product that are its weight, and those that are logarithms."""
+    parts = factors(term)
+    return [part for part in parts if not _is_logarithmic(part)], [part for part in parts if _is_logarithmic(part)]
+
+
+def _is_logarithmic(term: Term) -> bool:
+    return isinstance(term, Log) or (
+        isinstance(term, Add | Neg | Mul | Div) and any(map(_is_logarithmic, children(term)))
+    )
+
+
 def _pushed_inward(model: Model, term: Sum) -> Term:
     """Sums over one index each, around only the factors that mention it: variable elimination on a term."""
-    if len(term.indices) == 1:
+    if len(term.indices) == 1 or has_logs(term.body):  # a logarithm must stay with its weight
         return term
     parts = [(factor, set(free_indices(factor))) for factor in factors(term.body)]
 

@@ -32,7 +32,7 @@ def points(model: Model, attempts: int) -> Iterator[tuple[Point, Model]]:
         point = {name: _within(model.ranges.get(name, UNIT), generator, grid, reach, ends) for name in model.parameters}
         try:
             at = assign(model, {Parameter(name): spell(value) for name, value in point.items()})
-            filled = [_fill(table, point, generator, grid) for table in at.all_tables if table.free_count]
+            filled = [_fill(table, point, generator, grid, ends) for table in at.all_tables if table.free_count]
             yield point, settle(at.with_tables(filled))
         except LimitError:
             raise
@@ -46,7 +46,7 @@ def _within(bounds: Range, generator: random.Random, grid: int, reach: Fraction,
     return bounds.low + (bounds.high - bounds.low) * reach * Fraction(generator.randrange(1, grid), grid)
 
 
-def _fill(table: Table, point: Point, generator: random.Random, grid: int) -> Table:
+def _fill(table: Table, point: Point, generator: random.Random, grid: int, ends: bool) -> Table:
     """Share out what each row has left among its missing entries, and note them in the point."""
     rows = dict(table.rows)
     checker = RowChecker({})
@@ -57,6 +57,8 @@ def _fill(table: Table, point: Point, generator: random.Random, grid: int) -> Ta
             row = list(table.row(setting))
             left = 1 - sum(entry.value for entry in row if entry and isinstance(entry.value, Fraction))
             cuts = [0, *sorted(generator.sample(range(1, grid), len(missing) - 1))]
+            if ends and generator.random() < 0.5:
+                cuts = [0, *sorted(generator.choices([0, grid], k=len(missing) - 1))]
             for state, (start, end) in zip(missing, pairwise(cuts), strict=False):
                 value = point[table.label(setting, state)] = left * Fraction(end - start, grid)
                 row[table.variable.position[state]] = derived(value)

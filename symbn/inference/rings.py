@@ -97,4 +97,4 @@ class Wires(Ring):
         return np.array(values, dtype=object).reshape(table.shape), 1
 
     def divide(self, numerator: Any, denominator: Any) -> Any:
-        return numerator * (Fraction(1) / denominator)
+        return (Fraction(numerator) if isinstance(numerator, int) else numerator) / denominator

@@ -1,24 +1,25 @@
 """A term as a circuit: as small as its elimination, however many symbols it has."""
 
-from collections.abc import Mapping
-from fractions import Fraction
-from functools import cached_property
+import math
+from collections.abc import Sequence
+from functools import partial, reduce
 from typing import Any
 
-import numpy as np
-
-from symbn.algebra.circuit import Circuit, Wire
-from symbn.inference.engine import Engine
+from symbn.algebra import circuit
+from symbn.algebra.circuit import Circuit, Program, Wire
+from symbn.inference.engine import Engine, Evidence
 from symbn.inference.evaluate import Evaluator, States
 from symbn.inference.rings import Ring, Wires
-from symbn.notation.terms import Parameter, Term
+from symbn.model.measures import definition
+from symbn.notation.terms import Measure, Mul, Parameter, Term, has_logs
 
 
 class _Tracer(Evaluator):
-    def __init__(self, engine: Engine, circuit: Circuit) -> None:
+    def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self.circuit = circuit
+        self.circuit = Circuit()
         self._wires: dict[Engine, Wires] = {}
+        self._guards: dict[Any, list[Any]] = {}
 
     def ring(self, engine: Engine, tables: int) -> Ring:
         if not tables & engine.symbolic:
@@ -26,45 +27,36 @@ class _Tracer(Evaluator):
         return self._wires.setdefault(engine, Wires(self.circuit))
 
     def value(self, term: Term, at: States | None = None) -> Any:
+        if isinstance(term, Measure):
+            return self.value(definition(self.engine.model, term))
+        if isinstance(term, Mul) and not has_logs(term):
+            values = [self.value(factor, at) for factor in term.factors]
+            if 0 in values and any(
+                isinstance(value, Wire) for value in values
+            ):  # a zero must not hide a factor that has no value
+                return reduce(partial(self.circuit.apply, circuit.MULTIPLY), values)
+            return math.prod(values)
         return self.circuit.wire(term.name) if isinstance(term, Parameter) else super().value(term, at)
 
+    def provided(self, value: Any, engine: Engine, given: Evidence) -> Any:
+        """Evidence that cancelled must still be possible."""
+        key = engine, given.key()
+        if key not in self._guards:
+            parts = (part for part in engine.independent_parts(given) if part & engine.symbolic)
+            self._guards[key] = [engine.weights(self.ring(engine, part), part, given)[0] for part in parts]
+        return reduce(partial(self.circuit.apply, circuit.PROVIDED), self._guards[key], value)
 
-class Trace:
-    def __init__(self, engine: Engine, term: Term) -> None:
-        self.circuit = Circuit()
-        self._tracer = _Tracer(engine, self.circuit)
-        self.output = self.circuit.number(self._tracer.value(term))
+    def logarithm(self, value: Any) -> Any:
+        return self.circuit.apply(circuit.LOG, value) if isinstance(value, Wire) else super().logarithm(value)
 
-    @cached_property
-    def guards(self) -> list[int]:
-        """The gates that must not be zero, including those of evidence that cancelled."""
-        values = list(self._tracer.divisors)
-        for engine, evidence, _ in self._tracer.evidence.values():
-            for part in engine.independent_parts(evidence):
-                if part & engine.symbolic:
-                    values.append(engine.weights(self._tracer.ring(engine, part), part, evidence)[0])
-        return [value.number for value in values if isinstance(value, Wire)]
+    def least(self, values: Sequence[Any]) -> Any:
+        distinct = {self.circuit.number(value): value for value in values}
+        return reduce(partial(self.circuit.apply, circuit.LEAST), distinct.values())
 
-    @cached_property
-    def _program(self) -> dict[int, list[int]]:
-        return self.circuit.program([self.output, *self.guards])
-
-    @property
-    def symbols(self) -> list[str]:
-        gates = (self.circuit.gates[number] for number in self._program)
-        return [gate for gate in gates if isinstance(gate, str)]
-
-    def floats(self, inputs: Mapping[str, Any]) -> Any:
-        """The value at arrays of points, and NaN where it does not exist."""
-        arrays = {name: np.asarray(value, dtype=float) for name, value in inputs.items()}
-        with np.errstate(divide="ignore", invalid="ignore"):
-            values = self.circuit.run(self._program, arrays, _float)
-        result = np.broadcast_to(values[self.output], np.broadcast_shapes(*(a.shape for a in arrays.values())))
-        exists = np.isfinite(result)
-        for guard in self.guards:
-            exists &= values[guard] != 0
-        return np.where(exists, result, np.nan)[()]
+    def weigh(self, weight: Any, value: Any) -> Any:
+        return self.circuit.apply(circuit.WEIGH, weight, value) if isinstance(weight, Wire) else weight * value
 
 
-def _float(value: Fraction) -> np.float64:
-    return np.float64(float(value))
+def trace(engine: Engine, term: Term) -> Program:
+    tracer = _Tracer(engine)
+    return Program(tracer.circuit, tracer.value(term))

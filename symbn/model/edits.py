@@ -9,13 +9,13 @@ from symbn.algebra.signs import UNIT, signs
 from symbn.errors import SymbnError, notice
 from symbn.model.meaning import as_entry_value, locate, resolve
 from symbn.model.model import Model
-from symbn.model.rows import RowChecker, derived, entry_from, settle, substitute
+from symbn.model.rows import RowChecker, derived, entry_from, settle, substitute, with_weights
 from symbn.model.table import Entry, Row, Setting, Table
-from symbn.notation.terms import Parameter, Prob, Term
+from symbn.notation.terms import Key, Parameter, Prob, Term, Weight
 from symbn.notation.text import text
 
 
-def assign(model: Model, values: Mapping[Prob | Parameter, Term]) -> Model:
+def assign(model: Model, values: Mapping[Key, Term]) -> Model:
     """Give new values to parameters and to entries. The rest of a changed row keeps its proportions."""
     entries = {key: entry_from(as_entry_value(model, term)) for key, term in values.items()}
     parameters = {model.parameter(key.name): new for key, new in entries.items() if isinstance(key, Parameter)}
@@ -25,6 +25,7 @@ def assign(model: Model, values: Mapping[Prob | Parameter, Term]) -> Model:
     changed = substitute(replace(model, ranges=ranges), parameters)
     # A parameter that is replaced by a term in itself is still the same parameter.
     changed = replace(changed, ranges={n: b for n, b in model.ranges.items() if n in changed.parameters})
+    changed = with_weights(changed, {key.variable: new for key, new in entries.items() if isinstance(key, Weight)})
     return settle(_set_entries(changed, {key: new for key, new in entries.items() if isinstance(key, Prob)}))
 
 
@@ -85,7 +86,7 @@ def intervene(model: Model, states: Mapping[str, object]) -> Model:
         variable = model.variable(name)
         if chosen.setdefault(variable.name, variable.state(written)) != variable.state(written):
             raise SymbnError(f"{variable.name} is set to two states; keep one")
-    cited = {name for table in model.all_tables for name in table.mentions}
+    cited = model.mentions
     tables = []
     for name, state in chosen.items():
         variable = model.tables[name].variable
@@ -98,6 +99,5 @@ def intervene(model: Model, states: Mapping[str, object]) -> Model:
 def forget(model: Model) -> Model:
     """The same graph, with every table entry a symbol again."""
     tables = {name: Table(table.variable, table.parents) for name, table in model.tables.items()}
-    kept = model.interventions
-    used = frozenset().union(*(table.mentions for table in kept.values()))
-    return Model(tables, kept, {name: bounds for name, bounds in model.ranges.items() if name in used})
+    bare = replace(model, tables=tables)
+    return replace(bare, ranges={name: bounds for name, bounds in model.ranges.items() if name in bare.mentions})

@@ -48,6 +48,17 @@ class Graph:
             stack += new
         return found
 
+    def parts(self) -> list[list[str]]:
+        """The connected parts of the graph."""
+        part_of = {name: [name] for name in self.parents}
+        for name, parents in self.parents.items():
+            for parent in parents:
+                small, large = sorted((part_of[name], part_of[parent]), key=len)
+                if small is not large:
+                    large += small
+                    part_of.update(dict.fromkeys(small, large))
+        return list({id(part): part for part in part_of.values()}.values())
+
     def connected(
         self,
         sources: Iterable[str],
@@ -55,10 +66,17 @@ class Graph:
         cut: Collection[str] = (),
         mute: Collection[str] = (),
     ) -> set[str]:
-        """Every variable that an open path from the sources reaches, with no arrows out of `mute`.
+        """Every variable that an open path from the sources reaches, given ones too, with no arrows out of `mute`."""
+        return {name for name, _ in self._bayes_ball(sources, given, cut, mute)}
 
-        This is Shachter's Bayes ball. A given variable is included if the ball hits it.
-        """
+    def tables_needed(self, targets: Iterable[str], given: Collection[str]) -> set[str]:
+        """The variables whose tables the targets' conditional distribution can depend on."""
+        return {name for name, from_child in self._bayes_ball(targets, given, (), ()) if (name in given) != from_child}
+
+    def _bayes_ball(
+        self, sources: Iterable[str], given: Collection[str], cut: Collection[str], mute: Collection[str]
+    ) -> set[tuple[str, bool]]:
+        """Shachter's algorithm: each variable that the ball reaches, and whether it came from a child."""
         seen = {(name, True) for name in sources}
         stack = list(seen)
         while stack:
@@ -71,7 +89,7 @@ class Graph:
                 moves += [(child, False) for child in self.children[name] if child not in cut]
             stack += (move for move in moves if move not in seen)
             seen.update(moves)
-        return {name for name, _ in seen}
+        return seen
 
     def separated(
         self,

@@ -1,8 +1,7 @@
 """What a written term means in a model, and the way back to how people write it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import TypeVar
 
 from symbn.errors import SymbnError
 from symbn.model.model import Model
@@ -10,10 +9,15 @@ from symbn.model.table import Setting, Table
 from symbn.notation.terms import (
     Compare,
     Condition,
+    Delta,
+    Entropy,
     Event,
     Except,
+    Guarantee,
     Independent,
     Index,
+    Information,
+    MeanDelta,
     Parameter,
     Prob,
     Sum,
@@ -26,8 +30,6 @@ from symbn.notation.terms import (
     with_children,
 )
 from symbn.notation.text import text
-
-Tree = TypeVar("Tree", Term, Condition)
 
 
 def resolve(model: Model, term: Term, ranging: bool = False, other_side: Term | None = None) -> Term:
@@ -47,6 +49,8 @@ def resolve(model: Model, term: Term, ranging: bool = False, other_side: Term | 
             case Prob(targets, given):
                 sides = (tuple(_event(model, event, bound) for event in side) for side in (targets, given))
                 return _checked(Prob(*sides))
+            case Entropy() | Information() | Delta() | MeanDelta():
+                return _measure(model, term)
             case Sum(indices, body):
                 indices = tuple(map(exact, indices)) or implied(body, bound)
                 if len(set(indices)) < len(indices):
@@ -63,6 +67,24 @@ def resolve(model: Model, term: Term, ranging: bool = False, other_side: Term | 
         raise SymbnError(f"say what the sum of {text(body)} runs over, as in sum_X")
 
     return visit(term, frozenset(map(exact, free_indices(term)) if ranging else ()))
+
+
+def _exact_names(model: Model, names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(model.variable(name).name for name in names))
+
+
+def _measure(model: Model, term: Entropy | Information | Delta | MeanDelta) -> Term:
+    given = _exact_names(model, term.given)
+    if isinstance(term, Entropy):
+        return Entropy(_exact_names(model, term.targets), given)
+    if isinstance(term, Information):
+        return Information(_exact_names(model, term.left), _exact_names(model, term.right), given)
+    cause, effect = model.variable(term.cause).name, model.variable(term.effect).name
+    if cause == effect or cause in given or effect in given:
+        raise SymbnError(f"{text(term)} needs two different variables, and neither may be given")
+    if isinstance(term, Delta):
+        return Delta(cause, effect, given, model.variable(term.target).name)
+    return MeanDelta(cause, effect, given)
 
 
 def _unbound_names(term: Term) -> set[str]:
@@ -109,8 +131,9 @@ def resolve_condition(model: Model, condition: Condition) -> Condition:
         case Compare(left, sign, right):
             return Compare(resolve(model, left, other_side=right), sign, resolve(model, right, other_side=left))
         case Independent(left, right, given):
-            groups = (dict.fromkeys(model.variable(name).name for name in names) for names in (left, right, given))
-            return Independent(*map(tuple, groups))
+            return Independent(*(_exact_names(model, names) for names in (left, right, given)))
+        case Guarantee(sparsity):
+            return Guarantee(sparsity and resolve(model, sparsity))
     return replace(condition, operands=tuple(resolve_condition(model, part) for part in condition.operands))
 
 

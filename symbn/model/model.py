@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
-from symbn.algebra.ratio import natural_order
+from symbn.algebra.ratio import natural_order, symbols_of
 from symbn.algebra.signs import Box
 from symbn.errors import SymbnError, choices
 from symbn.model.graph import Graph
@@ -19,11 +19,12 @@ from symbn.notation.values import spell
 
 @dataclass(frozen=True)
 class Model:
-    """Tables are in the declared order. `interventions` and `ranges` hold only what was declared."""
+    """Tables are in the declared order. `interventions`, `ranges` and `weights` hold only what was declared."""
 
     tables: Mapping[str, Table]
     interventions: Mapping[str, Table] = field(default_factory=dict)
     ranges: Box = field(default_factory=dict)
+    weights: Mapping[str, Entry] = field(default_factory=dict)
 
     @cached_property
     def graph(self) -> Graph:
@@ -36,8 +37,19 @@ class Model:
     @cached_property
     def parameters(self) -> tuple[str, ...]:
         """The named ones."""
-        names = set(self.ranges).union(*(table.mentions for table in self.all_tables))
-        return tuple(sorted((name for name in names if not names_entry(name)), key=natural_order))
+        return tuple(
+            sorted((name for name in {*self.ranges, *self.mentions} if not names_entry(name)), key=natural_order)
+        )
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        """The symbols in everything that was given."""
+        in_weights = (symbols_of(weight.value) for weight in self.weights.values())
+        return frozenset().union(*in_weights, *(table.mentions for table in self.all_tables))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return not self.mentions and not any(table.free_count for table in self.all_tables)
 
     def variable(self, name: str) -> Variable:
         if not isinstance(name, str):

@@ -52,7 +52,8 @@ class RowChecker:
         return value.numerator < 0 if isinstance(value, Fraction) else signs(value, self.ranges) == {-1}
 
     def _check_entries(self, table: Table, setting: Setting, row: Row, weights: bool) -> None:
-        for state, entry in zip(table.variable.states, row, strict=True):
+        for state in table.variable.reading_order:
+            entry = row[table.variable.position[state]]
             if entry and (self._negative(entry.value) or (not weights and self._exceeds_one(entry.value))):
                 raise SymbnError(
                     f"{table.label(setting, state)} = {text(entry.written)} is outside [0, 1]; "
@@ -96,8 +97,8 @@ def substitute(model: Model, values: Mapping[str, Entry]) -> Model:
 
     terms = {name: entry.written for name, entry in values.items()}
 
-    def change(table: Table, setting: Setting, state: str, entry: Entry | None) -> Entry | None:
-        if entry is None or symbols_of(entry.value).isdisjoint(values):
+    def change(entry: Entry, label: str) -> Entry:
+        if symbols_of(entry.value).isdisjoint(values):
             return entry
         written = put_values(entry.written, terms)
         if isinstance(entry.written, Parameter):
@@ -105,23 +106,33 @@ def substitute(model: Model, values: Mapping[str, Entry]) -> Model:
         try:
             return Entry(value := calculate(written), spell(value, [written]))
         except UndefinedError:
-            raise UndefinedError(f"{table.label(setting, state)} = {text(written)} divides by zero") from None
+            raise UndefinedError(f"{label} = {text(written)} divides by zero") from None
 
     def changed(table: Table) -> Table:
         rows = dict(table.rows)
         for setting, row in table.rows.items():
-            pairs = zip(table.variable.states, row, strict=True)
-            new = tuple(change(table, setting, state, entry) for state, entry in pairs)
+            new = tuple(entry and change(entry, f"an entry of {table.variable.name}") for entry in row)
             if new != row:
                 rows[setting] = checker.complete(table, setting, new)
         return replace(table, rows=rows)
 
-    return model.with_tables(changed(t) for t in model.all_tables if not t.mentions.isdisjoint(values))
+    weights = {name: change(weight, f"weight({name})") for name, weight in model.weights.items()}
+    return with_weights(model, weights).with_tables(
+        changed(t) for t in model.all_tables if not t.mentions.isdisjoint(values)
+    )
+
+
+def with_weights(model: Model, weights: Mapping[str, Entry]) -> Model:
+    """Say how often ENCO intervenes on these variables, relative to the others."""
+    for name, weight in weights.items():
+        if signs(weight.value, model.ranges) == {-1}:
+            raise SymbnError(f"weight({name}) = {text(weight.written)} is negative; a weight is 0 or more")
+    return replace(model, weights={**model.weights, **{model.variable(name).name: w for name, w in weights.items()}})
 
 
 def settle(model: Model) -> Model:
     """An entry may be written in terms of other entries. Put in those that have values of their own."""
-    while cited := {name for table in model.all_tables for name in table.mentions if names_entry(name)}:
+    while cited := set(filter(names_entry, model.mentions)):
         known: dict[str, Entry] = {}
         for name in sorted(cited):
             table, setting, state = locate(model, resolve(model, parse_term(name)))

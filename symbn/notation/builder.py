@@ -11,17 +11,26 @@ from lark import Token, Transformer, v_args
 from symbn import limits
 from symbn.algebra.numbers import read_number
 from symbn.algebra.signs import UNIT, Range
-from symbn.notation.statements import Assignment, Bounds, Declaration, Edges, Statement
+from symbn.notation.statements import Assignment, Bounds, Declaration, Edges, Statement, Weighting
 from symbn.notation.terms import (
+    INFINITY,
     Compare,
     Condition,
+    Delta,
     Div,
+    Entropy,
     Event,
     Events,
     Except,
+    Guarantee,
     Independent,
     Index,
+    Information,
+    LambdaMax,
+    Least,
+    Log,
     Logic,
+    MeanDelta,
     Mul,
     Neg,
     Number,
@@ -30,12 +39,15 @@ from symbn.notation.terms import (
     Prob,
     Sum,
     Term,
+    Weight,
     add,
+    is_fraction,
     names_entry,
 )
 
 _SPELLINGS = {"==": "=", "≠": "!=", "≤": "<=", "≥": ">="}
-FUNCTIONS = {"ln", "log", "log2", "exp", "sqrt"}
+FUNCTIONS = {"exp", "sqrt", "log10"}
+"""Not supported, and refused lest they be read as a parameter times a bracket."""
 
 
 class MisplacedError(Exception):
@@ -53,6 +65,7 @@ class Parsed(NamedTuple):
     start: Token
     depth: int = 1
     bracketed: bool = False
+    ends_in_bare_log: bool = False
 
     @property
     def term(self) -> Term:
@@ -89,6 +102,12 @@ class Builder(Transformer[Token, Any]):
     def setting(self, key: Parsed | Token, value: Parsed) -> tuple[Any, Term]:
         return (key.tree if isinstance(key, Parsed) else Parameter(str(key))), value.term
 
+    def weight(self, name: Token) -> Parsed:
+        return Parsed(Weight(str(name)), name)
+
+    def weighting(self, key: Parsed, value: Parsed) -> Weighting:
+        return Weighting(_line(key.start), key.tree.variable, value.term)
+
     def family(self, *sides: tuple[Token, ...]) -> list[tuple[str, ...]]:
         return [_plain(side) for side in sides]
 
@@ -99,6 +118,8 @@ class Builder(Transformer[Token, Any]):
         lists = [_plain(names) for names in parts[::2]]
         edges: list[tuple[str, str]] = []
         for left, arrow, right in zip(lists, parts[1::2], lists[1:], strict=False):
+            if arrow == "<->":
+                raise MisplacedError(arrow.start_pos, "hidden causes are not supported; name the cause")
             edges += itertools.product(*((left, right) if arrow in ("->", "→") else (right, left)))
         return Edges(_line(parts[0][0]), tuple(itertools.chain(*lists)), tuple(edges))
 
@@ -153,15 +174,63 @@ class Builder(Transformer[Token, Any]):
         return _over(Neg(part.term), part)
 
     def extend(self, left: Parsed, operator: Token | None, right: Parsed) -> Parsed:
+        is_log = right.start.type in ("LOG", "LOG_OF")
+        if left.ends_in_bare_log and operator in (None, "/") and not is_log:
+            raise MisplacedError(right.start.start_pos, "it is unclear where the logarithm ends; write ln(...)")
         if operator == "/":
-            return _over(Div(left.term, right.term), left, right)
+            return _over(Div(left.term, right.term), left, right)._replace(ends_in_bare_log=right.ends_in_bare_log)
         so_far = left.tree.factors if isinstance(left.tree, Mul) and not left.bracketed else (left.term,)
         if operator is None and not left.bracketed:
-            if isinstance(left.tree, Div):
+            if isinstance(left.tree, Div) and not (is_log and is_fraction(left.tree)):
                 raise MisplacedError(right.start.start_pos, "a/b c is ambiguous; write (a/b) c or a/(b c)")
             if isinstance(so_far[-1], Number) and right.start.type == "NUMBER":
                 raise MisplacedError(right.start.start_pos, "two numbers in a row; put ',' or '*' between")
-        return _over(Mul((*so_far, right.term)), left, right, deeper=len(so_far) == 1)
+        product = _over(Mul((*so_far, right.term)), left, right, deeper=len(so_far) == 1)
+        return product._replace(ends_in_bare_log=right.ends_in_bare_log)
+
+    def log(self, name: Token, argument: Parsed) -> Parsed:
+        natural = Log(argument.term)
+        if name.startswith("log2"):
+            return _over(Div(natural, Log(Number(Fraction(2), "2"))), argument)._replace(start=name, bracketed=True)
+        return _over(natural, argument)._replace(start=name)
+
+    def bare_log(self, name: Token, argument: Parsed) -> Parsed:
+        return self.log(name, argument)._replace(ends_in_bare_log=True)
+
+    def least(self, start: Token, *options: Parsed) -> Parsed:
+        return _over(Least(tuple(option.term for option in options)), *options)._replace(start=start)
+
+    def infinity(self, start: Token) -> Parsed:
+        return Parsed(INFINITY, start)
+
+    def entropy(self, start: Token, targets: Any, given: Any) -> Parsed:
+        return Parsed(Entropy(_plain(targets), _plain(given or ())), start)
+
+    def information(self, start: Token, left: Any, right: Any, given: Any) -> Parsed:
+        return Parsed(Information(_plain(left), _plain(right), _plain(given or ())), start)
+
+    def delta(self, start: Token, first: Token, arrow: Token, second: Token, *setup: Token | list[str]) -> Parsed:
+        cause, effect = _plain((first, second) if arrow in ("->", "→") else (second, first))
+        if arrow == "<->":
+            raise MisplacedError(arrow.start_pos, "the arrow must point one way")
+        given = tuple(str(name) for name in setup if isinstance(name, Token))
+        targets = [name[0] for name in setup if isinstance(name, list)]
+        if start.startswith("mean"):
+            if targets:
+                raise MisplacedError(start.start_pos, "mean_delta averages over the targets, so it takes no do(...)")
+            return Parsed(MeanDelta(cause, effect, given), start)
+        if len(targets) != 1:
+            raise MisplacedError(start.start_pos, "delta needs one target, as in delta(X -> Y | Z, do(X))")
+        return Parsed(Delta(cause, effect, given, targets[0]), start)
+
+    def target(self, name: Token) -> list[str]:
+        return [str(name)]
+
+    def lambda_max(self, start: Token) -> Parsed:
+        return Parsed(LambdaMax(), start)
+
+    def guarantee(self, start: Token, sparsity: Parsed | None) -> Parsed:
+        return Parsed(Guarantee(sparsity.term if sparsity else None), start)
 
     def summation(self, indices: tuple[Index, ...] | None, body: Parsed) -> Parsed:
         return _over(Sum(indices or (), body.term), body)
@@ -179,7 +248,7 @@ class Builder(Transformer[Token, Any]):
 
     def parameter(self, name: Token) -> Parsed:
         if name.type == "NAME" and name in FUNCTIONS:
-            raise MisplacedError(name.start_pos, f"{name} is not supported; use + - * / and ^")
+            raise MisplacedError(name.start_pos, f"{name} is not supported; use + - * / ^ and ln")
         if names_entry(name):
             raise MisplacedError(name.start_pos, "write a table entry without quotes")
         return Parsed(Parameter(str(name)), name)

@@ -10,7 +10,7 @@ from lark import Lark, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 from symbn.errors import SymbnError
 from symbn.notation.builder import Builder, MisplacedError
 from symbn.notation.statements import Statement
-from symbn.notation.terms import Condition, Parameter, Prob, Term
+from symbn.notation.terms import Condition, Key, Term
 
 _WORDS = {
     "NAME": "a name",
@@ -94,7 +94,7 @@ def parse_term(text: str) -> Term:
     return term
 
 
-def parse_setting(text: str) -> tuple[Prob | Parameter, Term]:
+def parse_setting(text: str) -> tuple[Key, Term]:
     """`p=1/2` or `P(B)=0.01`."""
     key, value = _parse(text, "setting")
     return key, value

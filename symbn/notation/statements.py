@@ -43,4 +43,13 @@ class Bounds:
     range: Range
 
 
-Statement: TypeAlias = Edges | Declaration | Assignment | Bounds
+@dataclass(frozen=True)
+class Weighting:
+    """`weight(X) = 2`"""
+
+    line: int
+    variable: str
+    value: Term
+
+
+Statement: TypeAlias = Edges | Declaration | Assignment | Bounds | Weighting

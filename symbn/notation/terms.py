@@ -113,7 +113,72 @@ class Pow:
     exponent: Term
 
 
-Term: TypeAlias = Number | Parameter | Prob | Sum | Add | Mul | Neg | Div | Pow
+@dataclass(frozen=True)
+class Log:
+    """The natural logarithm."""
+
+    argument: Term
+
+
+@dataclass(frozen=True)
+class Least:
+    options: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Infinity:
+    pass
+
+
+@dataclass(frozen=True)
+class Entropy:
+    targets: tuple[str, ...]
+    given: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Information:
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    given: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Delta:
+    """How much knowing the cause raises the effect's log-likelihood, on data that intervenes on the target."""
+
+    cause: str
+    effect: str
+    given: tuple[str, ...]
+    target: str
+
+
+@dataclass(frozen=True)
+class MeanDelta:
+    """The weighted mean of `Delta` over all targets but the effect."""
+
+    cause: str
+    effect: str
+    given: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class LambdaMax:
+    pass
+
+
+@dataclass(frozen=True)
+class Weight:
+    """How often ENCO intervenes on a variable, relative to the others. It is set, never evaluated."""
+
+    variable: str
+
+
+Measure: TypeAlias = Entropy | Information | Delta | MeanDelta | LambdaMax
+Term: TypeAlias = Number | Parameter | Prob | Sum | Add | Mul | Neg | Div | Pow | Log | Least | Infinity | Measure
+Key: TypeAlias = Prob | Parameter | Weight
+"""What can be given a value."""
+INFINITY = Infinity()
 Place: TypeAlias = tuple[int, ...]
 ZERO = Number(Fraction(0), "0")
 ONE = Number(Fraction(1), "1")
@@ -141,7 +206,14 @@ class Logic:
     operands: tuple[Condition, ...]
 
 
-Condition: TypeAlias = Compare | Independent | Logic
+@dataclass(frozen=True)
+class Guarantee:
+    """ENCO's guarantee holds for this λ or, with none, for some λ."""
+
+    sparsity: Term | None = None
+
+
+Condition: TypeAlias = Compare | Independent | Logic | Guarantee
 
 
 def names_entry(symbol: str) -> bool:
@@ -161,6 +233,10 @@ def multiply(factors: Sequence[Term]) -> Term:
     return Mul(tuple(factors)) if len(factors) > 1 else factors[0] if factors else ONE
 
 
+def is_fraction(term: Term) -> bool:
+    return isinstance(term, Div) and isinstance(term.numerator, Number) and isinstance(term.denominator, Number)
+
+
 def summands(term: Term) -> list[Term]:
     return [part for inner in term.terms for part in summands(inner)] if isinstance(term, Add) else [term]
 
@@ -171,9 +247,9 @@ def factors(term: Term) -> list[Term]:
 
 def children(term: Term) -> tuple[Term, ...]:
     match term:
-        case Add(parts) | Mul(parts):
+        case Add(parts) | Mul(parts) | Least(parts):
             return parts
-        case Sum(_, only) | Neg(only):
+        case Sum(_, only) | Neg(only) | Log(only):
             return (only,)
         case Div(first, second) | Pow(first, second):
             return first, second
@@ -182,11 +258,11 @@ def children(term: Term) -> tuple[Term, ...]:
 
 def with_children(term: Term, parts: Sequence[Term]) -> Term:
     match term:
-        case Add() | Mul():
+        case Add() | Mul() | Least():
             return type(term)(tuple(parts))
         case Sum(indices):
             return Sum(indices, parts[0])
-        case Neg() | Div() | Pow():
+        case Neg() | Div() | Pow() | Log():
             return type(term)(*parts)
     return term
 
@@ -200,6 +276,15 @@ def walk(term: Term, place: Place = ()) -> Iterator[tuple[Place, Term]]:
 
 def probabilities(term: Term) -> list[tuple[Place, Prob]]:
     return [(place, part) for place, part in walk(term) if isinstance(part, Prob)]
+
+
+def unknowns(term: Term) -> list[tuple[Place, Prob | Measure]]:
+    """The parts that get their values from the model's tables."""
+    return [(place, part) for place, part in walk(term) if isinstance(part, Prob | Measure)]
+
+
+def has_logs(term: Term) -> bool:
+    return isinstance(term, Log | Measure) or any(map(has_logs, children(term)))
 
 
 def subterm(term: Term, place: Place) -> Term:
@@ -230,6 +315,8 @@ def map_sides(tree: Term | Condition, change: Callable[[Term], Term]) -> Any:
             return Compare(change(left), relation, change(right))
         case Logic(connective, operands):
             return Logic(connective, tuple(map_sides(operand, change) for operand in operands))
+        case Guarantee(sparsity):
+            return Guarantee(sparsity and change(sparsity))
         case Independent():
             return tree
     return change(tree)

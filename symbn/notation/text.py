@@ -9,12 +9,22 @@ from symbn.notation.terms import (
     Add,
     Compare,
     Condition,
+    Delta,
     Div,
+    Entropy,
     Event,
     Except,
+    Guarantee,
     Independent,
     Index,
+    Infinity,
+    Information,
+    LambdaMax,
+    Least,
+    Log,
     Logic,
+    MeanDelta,
+    Measure,
     Mul,
     Neg,
     Number,
@@ -24,21 +34,22 @@ from symbn.notation.terms import (
     Sum,
     Term,
     factors,
+    is_fraction,
     names_entry,
     summands,
 )
 
 Part: TypeAlias = str | Term
-_RESERVED = re.compile(r"(and|or|not|in|hidden|sum(_.*)?|Σ.*)")
+_RESERVED = re.compile(r"(and|or|not|in|hidden|ln|log2?|lambda_max|sum(_.*)?|Σ.*)")
 
 
 def quote(name: str) -> str:
     return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def _ends_in_sum(term: Term) -> bool:
-    """A sum reaches to the end of its product, so it would take in whatever is written next."""
-    return isinstance(factors(term)[-1], Sum)
+def _is_open(term: Term) -> bool:
+    """A sum, or a logarithm with no brackets, would take in whatever is written next."""
+    return isinstance(term, Sum) or (isinstance(term, Log) and isinstance(term.argument, Number | Prob))
 
 
 class Text:
@@ -48,6 +59,9 @@ class Text:
     times = " * "
     independent = " _|_ "
     bar = " | "
+    comma = ", "
+    arrow = " -> "
+    infinity = "∞"
 
     def __call__(self, tree: Term | Condition) -> str:
         if isinstance(tree, Condition):
@@ -73,6 +87,23 @@ class Text:
                 return ["-", *self.enclose(inner, isinstance(inner, Add | Neg), broken)]
             case Div():
                 return self.fraction(term, broken)
+            case Log(argument):
+                return (
+                    [self.function("ln"), " ", argument]
+                    if _is_open(term)
+                    else [self.function("ln"), *self.enclose(argument, True, broken)]
+                )
+            case Least(options):
+                return [
+                    self.function("min"),
+                    "(",
+                    *[part for option in options for part in (self.comma, option)][1:],
+                    ")",
+                ]
+            case Infinity():
+                return [self.infinity]
+            case Entropy() | Information() | Delta() | MeanDelta() | LambdaMax():
+                return [self.measure(term)]
             case Pow(base, exponent):
                 simple = isinstance(base, Parameter | Prob) or (isinstance(base, Number) and base.text.isdigit())
                 return [*self.enclose(base, not simple, broken), self.exponent(exponent)]
@@ -90,8 +121,9 @@ class Text:
         for position, term in enumerate(terms):
             if position:
                 yield " " if self.adjoin(terms[position - 1], term) else self.times
-            captures = isinstance(term, Sum) and position < len(terms) - 1
-            yield from self.enclose(term, captures or self.loose(term, broken), broken)
+            captures = _is_open(term) and position < len(terms) - 1
+            coefficient = not position and is_fraction(term) and isinstance(terms[1], Log)  # as in 7/5 ln 2
+            yield from self.enclose(term, captures or (self.loose(term, broken) and not coefficient), broken)
 
     def loose(self, factor: Term, broken: bool) -> bool:
         """Whether a factor needs brackets."""
@@ -99,8 +131,9 @@ class Text:
 
     def adjoin(self, left: Term, right: Term) -> bool:
         """Whether two factors read well with no sign between them."""
-        return not any(isinstance(term, Number | Parameter | Pow) for term in (left, right)) and any(
-            isinstance(term, Prob | Sum) for term in (left, right)
+        return isinstance(right, Log) or (
+            not any(isinstance(term, Number | Parameter | Pow) for term in (left, right))
+            and any(isinstance(term, Prob | Sum) for term in (left, right))
         )
 
     def enclose(self, term: Term, needed: bool, broken: bool) -> list[Part]:
@@ -110,7 +143,12 @@ class Text:
         above, below = term.numerator, term.denominator
         tight = isinstance(above, Number | Parameter) and isinstance(below, Number | Parameter)
         return [
-            *self.enclose(above, isinstance(above, Add | Neg | Div) or _ends_in_sum(above), broken),
+            *self.enclose(
+                above,
+                isinstance(above, Add | Neg | Div)
+                or (_is_open(factors(above)[-1]) and not (isinstance(above, Log) and isinstance(below, Log))),
+                broken,
+            ),
             "/" if tight else " / ",
             *self.enclose(below, isinstance(below, Add | Neg | Mul | Div | Sum), broken),
         ]
@@ -127,6 +165,23 @@ class Text:
         comma, bar = (", ", " | ") if spelt_out and self.bar == " | " else (",", "|")
         sides = (comma.join(map(self.event, side)) for side in (term.targets, term.given) if side)
         return f"P({bar.join(sides)})"
+
+    def measure(self, term: Measure) -> str:
+        if isinstance(term, LambdaMax):
+            return self.function("lambda_max")
+        given = self.bar + self.names(term.given) if term.given else ""
+        match term:
+            case Entropy(targets):
+                return f"H({self.names(targets)}{given})"
+            case Information(left, right):
+                return f"I({self.names(left)}; {self.names(right)}{given})"
+        pair = self.name(term.cause) + self.arrow + self.name(term.effect) + given
+        if isinstance(term, Delta):
+            return f"{self.function('delta')}({pair}, {self.action(self.name(term.target))})"
+        return f"{self.function('mean_delta')}({pair})"
+
+    def function(self, name: str) -> str:
+        return name
 
     def event(self, event: Event) -> str:
         name = self.name(event.variable)
@@ -184,6 +239,8 @@ class Text:
             case Independent(left, right, given):
                 text = self.names(left) + self.independent + self.names(right)
                 return text + self.bar + self.names(given) if given else text
+            case Guarantee(sparsity):
+                return f"{self.function('enco')}({self(sparsity) if sparsity else ''})"
             case Logic("not", (operand,)):
                 return f"{self.word('not ')}({self(operand)})"
         texts = (f"({self(part)})" if isinstance(part, Logic) else self(part) for part in condition.operands)

@@ -2,26 +2,32 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from math import inf
 
-from symbn.algebra.ratio import Ratio, Value, symbol
+from symbn.algebra.forms import Finite, symbols_in
+from symbn.algebra.quantities import Quantity
+from symbn.algebra.ratio import Ratio, symbol
 from symbn.inference.decide import Finding, Verdict, mentioned
-from symbn.inference.existence import NonZero
+from symbn.inference.existence import Requirement
 from symbn.model.meaning import abbreviate
 from symbn.model.model import Model
 from symbn.notation.terms import (
     ZERO,
     Compare,
     Condition,
+    Div,
     Index,
     Neg,
+    Number,
     Parameter,
-    Prob,
     Term,
+    add,
+    summands,
     variables,
     walk,
 )
 from symbn.notation.text import text
-from symbn.notation.values import spell
+from symbn.notation.values import expanded, spell
 from symbn.render.document import (
     Block,
     Equation,
@@ -38,37 +44,47 @@ from symbn.render.document import (
 _LONGEST_CONDITION = 12
 
 
-def non_zero(model: Model, requirements: Sequence[NonZero], longest: float = float("inf")) -> list[Ratio]:
-    """What must not be zero. The probability of the evidence stands in for a polynomial that is too long."""
-    found: list[Ratio] = []
+def restrictions(model: Model, requirements: Sequence[Requirement], longest: float = inf) -> list[tuple[Finite, str]]:
+    """Values with their relations to zero. The probability of the evidence stands in for what is too long."""
+    found: list[tuple[Finite, str]] = []
     for each in requirements:
-        short = each.factors and all(len(factor.numerator) <= longest for factor in each.factors)
-        found += each.factors if short or not each.evidence else [symbol(text(abbreviate(model, each.evidence)))]
+        values = each.values
+        if each.evidence and (not values or any(isinstance(v, Ratio) and len(v.numerator) > longest for v in values)):
+            values = (symbol(text(abbreviate(model, each.evidence))),)
+        found += ((value, each.relation) for value in values)
     return list(dict.fromkeys(found))
 
 
-def provisos(model: Model, requirements: Sequence[NonZero]) -> list[Compare]:
-    terms = map(_unsigned, non_zero(model, requirements, _LONGEST_CONDITION))
-    return [Compare(term, "!=", ZERO) for term in terms]
+def provisos(model: Model, requirements: Sequence[Requirement]) -> list[Compare]:
+    return [
+        not_zero(value) if isinstance(value, Ratio) and relation == "!=" else Compare(spell(value), relation, ZERO)
+        for value, relation in restrictions(model, requirements, _LONGEST_CONDITION)
+    ]
 
 
-def _unsigned(polynomial: Ratio) -> Term:
-    """Of the polynomial and its negative, the one that is larger at the middle of the unit box."""
-    term = spell(polynomial if polynomial.at(lambda _: Fraction(1, 2)) >= 0 else -polynomial)
-    return term.term if isinstance(term, Neg) else term
+def not_zero(polynomial: Ratio) -> Compare:
+    """As a person would put it: p != 1/2, or a != b."""
+    if len(polynomial.symbols) == 1 and polynomial.numerator.total_degree() == 1:
+        at_0, at_1 = (polynomial.at(lambda _, x=x: Fraction(x)) for x in (0, 1))  # type: ignore[misc]
+        return Compare(Parameter(min(polynomial.symbols)), "!=", spell(at_0 / (at_0 - at_1)))
+    terms = summands(expanded(polynomial.numerator))
+    if len(terms) > 2 and polynomial.numerator.total_degree() > 1:
+        return Compare(add(terms), "!=", ZERO)
+    sides = [t for t in terms if not isinstance(t, Neg)], [t.term for t in terms if isinstance(t, Neg)]
+    return Compare(add(sides[0]), "!=", add(sides[1]))
 
 
-def provided(model: Model, requirements: Sequence[NonZero]) -> Iterator[Block]:
+def provided(model: Model, requirements: Sequence[Requirement]) -> Iterator[Block]:
     if conditions := provisos(model, requirements):
         yield Paragraph(("provided ", *joined(([each] for each in conditions), " and ")))
 
 
-def equation(left: Term, value: Value, digits: int) -> Equation:
+def equation(left: Term, value: Quantity, digits: int) -> Equation:
     return Equation(left, (Line(spell(value)), *decimal(value, digits)), inline=True)
 
 
-def grid(left: Term, axes: Sequence[Index], cells: Mapping[tuple[str, ...], Value | None], digits: int) -> Grid:
-    def row(states: tuple[str, ...], value: Value | None) -> tuple[Phrase, ...]:
+def grid(left: Term, axes: Sequence[Index], cells: Mapping[tuple[str, ...], Quantity | None], digits: int) -> Grid:
+    def row(states: tuple[str, ...], value: Quantity | None) -> tuple[Phrase, ...]:
         rounded = tuple(span for line in decimal(value, digits) for span in (f"{line.relation} ", line.right))
         return (
             *((State(state),) for state in states),
@@ -83,13 +99,13 @@ def verdict(model: Model, condition: Condition, finding: Finding, digits: int) -
     yield Paragraph((f"{finding.verdict}: ", condition))
     if finding.reason:
         yield Paragraph((Verbatim(finding.reason),))
-    above = model.graph.ancestors(variables(mentioned(condition)))
+    above = model.graph.ancestors(variables(mentioned(model, condition)))
     idle = {name for variable, table in model.tables.items() if variable not in above for name in table.free_entries()}
     if point := [[Compare(Parameter(n), "=", spell(value))] for n, value in finding.point.items() if n not in idle]:
         opening = "It is true at some values, but false at " if finding.verdict is Verdict.DEPENDS else "At "
-        yield Paragraph((opening, *joined(point), ":"))
+        yield Paragraph((opening, *joined(point), ":" if finding.comparison else "."))
     if finding.comparison:
         sides = finding.comparison.left, finding.comparison.right
         for side, value in zip(sides, finding.sides, strict=True):
-            if not isinstance(value, Ratio) and any(isinstance(part, Prob | Parameter) for _, part in walk(side)):
+            if not symbols_in(value) and any(not isinstance(part, Number | Div | Neg) for _, part in walk(side)):
                 yield equation(side, value, digits)

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
+from symbn.algebra.quantities import Quantity
 from symbn.derivation import algebra_rules as algebra
+from symbn.derivation import measure_rules as measures
 from symbn.derivation import probability_rules as probability
 from symbn.derivation.derive import Derived, Section
 from symbn.derivation.proof import Proof, Rule, Step
+from symbn.inference.engine import Engine
+from symbn.inference.evaluate import Evaluator
 from symbn.model.meaning import abbreviate, table_of
 from symbn.model.model import Model
-from symbn.notation.terms import Compare, Index, Parameter, Prob, Term, free_indices, probabilities
+from symbn.notation.terms import Compare, Index, Number, Parameter, Prob, Term, free_indices, unknowns
 from symbn.notation.text import text
-from symbn.notation.values import calculate
 from symbn.render.document import Block, Equation, Line, Paragraph, Phrase, decimal, joined
 from symbn.render.latex import latex
 from symbn.render.writers import Plain
@@ -24,6 +27,9 @@ _NAMES: dict[type[Rule], str] = {
     probability.Merging: "events on the same variable",
     probability.Factorisation: "factorisation of the network",
     probability.Drawing: "draw the intervention, then do it",
+    measures.Definition: "definition",
+    measures.Divergence: "an expected KL divergence, so not negative",
+    measures.NoWeight: "terms of weight 0 are 0",
     algebra.Cancelling: "cancel",
     algebra.Expansion: "write out the sum",
     algebra.Substitution: "values from the tables",
@@ -42,9 +48,15 @@ def _reason(model: Model, rule: Rule) -> Phrase:
             return ("no back door from ", Index(claim.right[0]), " is open")
         case probability.Inaction(claim):
             return ("setting ", Index(claim.right[0]), " has no effect")
+        case measures.Separation(claim):
+            return ("zero by d-separation: ", claim)
+        case measures.Idleness(dropped):
+            return ("d-separation removes ", *joined([Index(name)] for name in dropped))
+        case measures.Totality(index):
+            return ("the sum over ", index, " is 1")
         case algebra.Supposing(values):
             return ("at ", *joined([Compare(Parameter(name), "=", value)] for name, value in values))
-        case algebra.Lemma(proof) if probabilities(proof.right):
+        case algebra.Lemma(proof) if unknowns(proof.right):
             return ("the formula for ", abbreviate(model, proof.left))
         case algebra.Lemma():
             return ("values found below",)
@@ -62,46 +74,46 @@ def reason_text(model: Model, step: Step) -> str:
     return Plain().phrase(joined(_reasons(model, step), "; "))
 
 
-def supposition(step: Step) -> bool:
-    return any(isinstance(application.rule, algebra.Supposing) for application in step.applications)
+def _is_remarkable(rule: Rule) -> bool:
+    """What is said even if reasons were not asked for, since the line alone does not show it."""
+    return rule.supposes or isinstance(rule, measures.Separation | measures.Divergence)
 
 
 def right_sides(model: Model, proof: Proof) -> list[Term]:
     return [abbreviate(model, step.result, free_indices(proof.left)) for step in proof.steps]
 
 
-def _equation(model: Model, proof: Proof, reasons: bool, digits: int, inline: bool = False) -> Equation:
-    # A line that holds only at some values must say so, whether or not reasons were asked for.
-    lines = [
-        Line(
-            right,
-            "=",
-            _reasons(model, step) if (reasons and not inline) or supposition(step) or step.result == proof.left else (),
-        )
-        for step, right in zip(proof.steps, right_sides(model, proof), strict=True)
-    ]
-    if not probabilities(proof.right):
+def _equation(engine: Engine, proof: Proof, reasons: bool, digits: int, inline: bool = False) -> Equation:
+    model, lines = engine.model, []
+    for step, right in zip(proof.steps, right_sides(model, proof), strict=True):
+        remarks = tuple(_reason(model, each.rule) for each in step.applications if _is_remarkable(each.rule))
+        in_full = (reasons and not inline) or not step.applications
+        lines.append(Line(right, "=", _reasons(model, step) if in_full else remarks))
+    if not isinstance(proof.right, Number):
         shown = {text(line.right) for line in lines[-2:]}
-        is_decimal = "/" not in text(proof.right)
-        lines += (d for d in decimal(calculate(proof.right), digits) if not is_decimal and text(d.right) not in shown)
+        lines += (line for line in decimal(closed_value(engine, proof), digits) if text(line.right) not in shown)
     return Equation(abbreviate(model, proof.left), tuple(lines), inline)
 
 
-def _section(model: Model, section: Section, reasons: bool, digits: int) -> Iterator[Block]:
-    yield _equation(model, section.proof, reasons, digits)
+def closed_value(engine: Engine, proof: Proof) -> Quantity | None:
+    """The value of the last line, if it has only numbers and parameters."""
+    return None if unknowns(proof.right) or free_indices(proof.left) else Evaluator(engine).value(proof.right)
+
+
+def _section(engine: Engine, section: Section, reasons: bool, digits: int) -> Iterator[Block]:
+    yield _equation(engine, section.proof, reasons, digits)
     if section.cases:
         yield Paragraph(("so that",))
-        yield from (_equation(model, case, reasons, digits, inline=True) for case in section.cases)
+        yield from (_equation(engine, case, reasons, digits, inline=True) for case in section.cases)
 
 
 def blocks(derived: Derived, reasons: bool, digits: int) -> Iterator[Block]:
-    model = derived.engine.model
-    yield from _section(model, derived.main, reasons, digits)
+    yield from _section(derived.engine, derived.main, reasons, digits)
     for position, lemma in enumerate(derived.lemmas):
         opening = "and" if position else "where"
         indices = joined([index] for index in free_indices(lemma.proof.left))
         yield Paragraph((f"{opening}, for each state of ", *indices, ",") if indices else (opening,))
-        yield from _section(model, lemma, reasons, digits)
+        yield from _section(derived.engine, lemma, reasons, digits)
 
 
 def data(model: Model, section: Section) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from symbn.algebra.numbers import rounded
-from symbn.algebra.ratio import Value
+from symbn.algebra import quantities
+from symbn.algebra.quantities import Quantity
 from symbn.notation.terms import Condition, Index, Neg, Number, Term
 
 DIGITS = 6
@@ -65,7 +65,12 @@ class Grid:
     rows: tuple[tuple[Phrase, ...], ...]
 
 
-Block: TypeAlias = Equation | Paragraph | Caption | Grid
+@dataclass(frozen=True)
+class Items:
+    items: tuple[Phrase, ...]
+
+
+Block: TypeAlias = Equation | Paragraph | Items | Caption | Grid
 
 
 def joined(phrases: Iterable[Sequence[Span]], separator: str = ", ") -> Phrase:
@@ -78,14 +83,19 @@ def joined(phrases: Iterable[Sequence[Span]], separator: str = ", ") -> Phrase:
     return tuple(spans)
 
 
-def decimal(value: Value | None, digits: int = DIGITS) -> tuple[Line, ...]:
-    """The line that gives a fraction as a decimal. A whole number or a formula needs none."""
-    if not isinstance(value, Fraction) or value.denominator == 1:
+def decimal(value: Quantity | None, digits: int = DIGITS) -> tuple[Line, ...]:
+    """The line that gives a value as a decimal. A whole number or a formula needs none."""
+    if value is None or (isinstance(value, Fraction) and value.denominator == 1):
         return ()
-    shown, exact = rounded(abs(value), digits)
-    number = Number(Fraction(Decimal(shown)), shown)
-    return (Line(Neg(number) if value < 0 else number, "=" if exact else "≈"),)
+    shown = quantities.decimal(value, digits)
+    return (decimal_line(*shown),) if shown else ()
 
 
-def decimal_text(value: Value | None, digits: int = DIGITS) -> str | None:
-    return rounded(value, digits)[0] if isinstance(value, Fraction) else None
+def decimal_line(shown: str, exact: bool) -> Line:
+    number = Number(abs(Fraction(Decimal(shown))), shown.removeprefix("-"))
+    return Line(Neg(number) if shown.startswith("-") else number, "=" if exact else "≈")
+
+
+def decimal_text(value: Quantity | None, digits: int = DIGITS) -> str | None:
+    shown = None if value is None else quantities.decimal(value, digits)
+    return shown[0] if shown else None

@@ -7,6 +7,8 @@ from symbn.notation.terms import (
     Add,
     Div,
     Index,
+    Log,
+    Measure,
     Neg,
     Number,
     Parameter,
@@ -24,8 +26,18 @@ from symbn.render.names import symbol, upright
 _RELATIONS = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "≈": r"\approx"}
 
 
+_FUNCTIONS = {
+    "ln": r"\ln",
+    "min": r"\min",
+    "delta": r"\Delta",
+    "mean_delta": r"\bar{\Delta}",
+    "lambda_max": r"\lambda_{\max}",
+    "enco": r"\mathrm{ENCO}",
+}
+
+
 def _is_numeric(term: Term) -> bool:
-    return not any(isinstance(part, Parameter | Prob) for _, part in walk(term))
+    return not any(isinstance(part, Parameter | Prob | Log | Measure) for _, part in walk(term))
 
 
 def _is_word(term: Term) -> bool:
@@ -38,6 +50,8 @@ class Latex(Text):
     times = r" \cdot "
     independent = r" \perp "
     bar = r" \mid "
+    arrow = r" \to "
+    infinity = r"\infty"
 
     def loose(self, factor: Term, broken: bool) -> bool:
         return isinstance(factor, Add | Neg)
@@ -45,7 +59,7 @@ class Latex(Text):
     def adjoin(self, left: Term, right: Term) -> bool:
         first = right.base if isinstance(right, Pow) else right
         mixed_number = isinstance(left, Number) and isinstance(right, Div)
-        return not (
+        return isinstance(right, Log) or not (
             _is_numeric(first)
             or mixed_number
             or (_is_word(left) and not isinstance(right, Add))
@@ -81,6 +95,9 @@ class Latex(Text):
     def among(self, name: str, states: str) -> str:
         return rf"{name} \in \{{{states}\}}"
 
+    def function(self, name: str) -> str:
+        return _FUNCTIONS[name]
+
     def action(self, event: str) -> str:
         return rf"\mathrm{{do}}({event})"
 
@@ -110,7 +127,7 @@ class Latex(Text):
         if not isinstance(part, str):
             return sum(map(self.width, self.parts(part)))
         seen = re.sub(r"\\(mathrm|text|left|right|Big[lr]?)(?![a-z])|[{}_^]", "", part.replace(r"\qquad", "." * 7))
-        seen = re.sub(r"\\(sim|sum|perp|approx|in|neq|times)\b", "=", seen)
+        seen = re.sub(r"\\(ln|to|min|max|Delta|sim|sum|perp|approx|in|neq|times)\b", "=", seen)
         seen = re.sub(r"\\[a-zA-Z]*", ".", seen)
         return sum(_WIDTHS.get(c, 1.7 if c.isupper() else 1.05) for c in seen)
 

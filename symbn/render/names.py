@@ -91,11 +91,12 @@ def symbol(name: str) -> str:
     >>> print(*map(symbol, ["X", "X1", "alpha_12", "medical"]))
     X X_1 \alpha_{12} \mathrm{medical}
     """
-    found = re.fullmatch(r"([^\W\d_]+)(?:([0-9]+)|_([A-Za-z0-9]+)|_\{([A-Za-z0-9]+)\})?", name)
-    letter = found and _letter(found[1])
+    found = re.fullmatch(r"\\?([^\W\d_]+)(?:([0-9]+)|_\{(.+)\}|_([^\W_]+(?:_[^\W_]+)*))?", name)
+    letter = found and (found[1] in _GREEK or name[0] != "\\") and _letter(found[1])
     if not found or not letter:
         return upright(name)
     below = found[2] or found[3] or found[4]
     if not below:
         return letter
-    return f"{letter}_{below}" if len(below) == 1 else f"{letter}_{{{_letter(below) or upright(below)}}}"
+    indices = ",".join(_letter(part) or upright(part) for part in below.split("_"))
+    return f"{letter}_{indices}" if len(indices) == 1 else f"{letter}_{{{indices}}}"

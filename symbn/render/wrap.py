@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from symbn.notation.terms import Term, children
+from symbn.notation.terms import Log, Term, children
 from symbn.notation.text import Text
 
 Piece = tuple[str, float]
@@ -17,7 +17,9 @@ def _pieces(printer: Text, term: Term, room: float) -> Iterator[Piece | None]:
     for part in printer.parts(term, broken=True):
         if isinstance(part, str):
             yield part, printer.width(part)
-            if part.startswith(" ") and part.endswith(" "):
+            if part == printer.comma or (
+                part.startswith(" ") and part.endswith(" ") and not (part == " " and isinstance(term, Log))
+            ):
                 yield None
         else:
             yield from _pieces(printer, part, room)

@@ -11,6 +11,7 @@ from symbn.render.document import (
     Caption,
     Equation,
     Grid,
+    Items,
     Paragraph,
     Phrase,
     Span,
@@ -38,6 +39,8 @@ class Writer(ABC):
                 return self.grid([[self.phrase(cell) for cell in row] for row in (block.header, *block.rows)])
             case Paragraph(spans):
                 return self.paragraph(spans)
+            case Items(items):
+                return self.items(list(map(self.phrase, items)))
             case Caption(spans):
                 return self.caption(spans)
 
@@ -92,6 +95,9 @@ class Writer(ABC):
     def caption(self, spans: Phrase) -> str:
         return ""
 
+    def items(self, items: list[str]) -> str:
+        return "\n".join(f"- {item}" for item in items)
+
     @abstractmethod
     def phrase(self, spans: Phrase) -> str: ...
 
@@ -142,7 +148,7 @@ class Tex(Writer):
         return "$ $".join(map(upright, message.split()))
 
     def prose(self, words: str) -> str:
-        return words.replace("≈", r"$\approx$")
+        return words.replace("≈", r"$\approx$").replace("->", r"$\to$")
 
     def paragraph(self, spans: Phrase) -> str:
         return r"\noindent " + self.phrase(spans)
@@ -150,6 +156,9 @@ class Tex(Writer):
     def reason(self, spans: Phrase) -> str:
         inside = "".join(rf"\text{{{span}}}" if isinstance(span, str) else self.math(span) for span in spans)
         return rf"\qquad ({inside})"
+
+    def items(self, items: list[str]) -> str:
+        return "\n".join([r"\begin{itemize}", *(rf"    \item {item}" for item in items), r"\end{itemize}"])
 
     def display(self, equation: Equation, environment: str) -> str:
         left, rows = latex(equation.left), self.rows(equation)
@@ -169,9 +178,10 @@ class Tex(Writer):
 
 class Markdown(Tex):
     room = 90
+    items = Writer.items
 
     def prose(self, words: str) -> str:
-        return words
+        return words.replace("->", "→")
 
     def paragraph(self, spans: Phrase) -> str:
         return self.phrase(spans)

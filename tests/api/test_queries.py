@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import numpy as np
@@ -34,6 +35,8 @@ def test_burglary():
         (LINE, "P(Y) != 0.55", "depends"),
         (LINE, "0.2 <= P(Y) <= 0.9", "holds"),
         (LINE, "P(Y) > 0.2", "depends"),
+        (FORK, "P(X) > 0", "depends"),
+        (symbn.parse("X: a, b, c"), "0 <= P(X=c) <= 1", "holds"),
         (LINE, "P(Y) > 0.9", "fails"),
         (LINE, "not P(Y) > 0.9", "holds"),
         (LINE, "(p^2 - 1/2)^2 > 0", "undecided"),
@@ -136,3 +139,17 @@ def test_marginals_and_their_display():
     marginals = symbn.marginals(symbn.example("enco"), {"X1": True})
     assert marginals["X1"] == {"0": 0, "1": 1}
     assert r"$\frac{11}{25}$" in marginals["X3"].latex()
+
+
+def test_long_coefficients_factor():
+    assert "(p + 1) * (p + 3000000000)" in symbn.formula(LINE, "(p + 3000000000) * (p + 1)").text()
+
+
+def test_results_pickle():
+    for result in symbn.formula(LINE, "P(X|Y)"), symbn.derive(LINE, "P(X|Y)"), symbn.table(LINE, "P(X|Y)"):
+        assert result.text() == pickle.loads(pickle.dumps(result)).text()
+
+
+def test_a_posterior_takes_states_as_evidence_does():
+    posterior = symbn.posterior(symbn.example("enco"), "X1")
+    assert posterior["1"] == posterior[1] == posterior[True] == sympy.Rational(7, 10)

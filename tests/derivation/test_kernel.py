@@ -6,6 +6,7 @@ import pytest
 
 import symbn
 from symbn.derivation import algebra_rules as a
+from symbn.derivation import measure_rules as m
 from symbn.derivation import probability_rules as r
 from symbn.derivation.proof import Application, Kernel, Proof, Rule, Step
 from symbn.model.meaning import resolve
@@ -58,6 +59,12 @@ TRUE_STEPS = [
     ("P(~X)", a.Substitution(), "0.7"),
     ("P(Z)", a.Inference(term("0.22")), "0.22"),
     ("0.3 p + 0.2 p", a.Arithmetic(term("p/2")), "p/2"),
+    ("H(Y | X)", m.Definition(), "-sum_{X,Y} P(X, Y) ln P(Y | X)"),
+    ("I(Y; Z | X)", m.Separation(claim("Y _|_ Z | X")), "0"),
+    ("delta(G -> K | Z, X, do(G))", m.Idleness(("Z",)), "delta(G -> K | X, do(G))"),
+    ("delta(X -> Z, do(X))", m.Divergence(), "delta(X -> Z, do(X))"),
+    ("sum_{Y,Z} P(do(Y)) P(Z)", m.Totality(Index("Y")), "sum_Z P(Z)"),
+    ("P(~X, Y) ln P(Z | ~X, Y)", m.NoWeight(), "0"),
     ("1 - p", a.Supposing((("p", ONE),)), "1 - 1"),
 ]
 
@@ -121,6 +128,14 @@ def test_a_wrong_result_or_place_is_rejected(left, rule, right):
         ("0.3 + 0.3", a.Arithmetic(term("0.5")), "0.5"),
         ("0 / 0", a.Arithmetic(ONE), "1"),
         ("P(Z)", a.Arithmetic(term("0.22")), "0.22"),
+        ("P(X)", m.Definition(), "P(X)"),
+        ("I(Y; Z)", m.Separation(claim("Y _|_ Z")), "0"),
+        ("I(Y; Z)", m.Separation(claim("Y _|_ Z | X")), "0"),
+        ("delta(G -> K | X, do(G))", m.Idleness(("X",)), "delta(G -> K, do(G))"),
+        ("delta(Z -> W, do(Z))", m.Divergence(), "delta(Z -> W, do(Z))"),
+        ("sum_Z P(Z) P(X | Z)", m.Totality(Index("Z")), "1"),
+        ("sum_Z P(X | Z)", m.Totality(Index("Z")), "1"),
+        ("P(X) ln P(Z)", m.NoWeight(), "0"),
         ("p P(Y)", a.Supposing((("p", ONE),)), "1 P(Y)"),
     ],
     ids=rule_name,

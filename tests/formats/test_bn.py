@@ -112,3 +112,16 @@ def test_saving_loses_nothing(name, tmp_path):
 def test_random_networks_round_trip(random):
     net = parametric(random, random_oracle(random, random.randint(1, 5), zeros=True))
     assert symbn.parse(str(net)) == net
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Rain -> Wet; rain -> Slip", "Rain and rain are taken as two variables"),
+        ("Rain -> Wet; Rian: yes, no", "did you mean Rain"),
+        ("P(Rain) = 0.3; P(Wet | Rian) = 0.9", "did you mean Rain"),
+    ],
+)
+def test_a_likely_slip_that_makes_a_variable_gets_a_notice(text, message, caplog):
+    symbn.parse(text)
+    assert message in caplog.text

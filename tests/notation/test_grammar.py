@@ -20,6 +20,10 @@ from symbn.notation.values import calculate
         ["a < b and b <= c", "a<b≤c"],
         ['P(Age="0-3_days")', "P(Age=0-3_days)", "P(Age = “0-3_days”)"],
         ["a^(-1)", "a**-1"],
+        ["7/5 ln 2", "(7/5) * log(2)", "7/5 ln (2)"],
+        ["ln 3 / ln 2", "log2(3)", "log2 3"],
+        ["delta(X -> Y | Z, do(X))", "delta(Y <- X | do(X), Z)"],
+        ["delta(X -> Y, do(K))", "delta(X→Y | do(K))"],
     ],
 )
 def test_spellings_of_one_thing(spellings):
@@ -51,7 +55,9 @@ def test_a_sum_ends_with_its_product():
     assert text(term.terms[0].factors[1].body) == "P(X) P(Y|X) / b"
 
 
-@pytest.mark.parametrize("name", ["a b", 'say "x"', "back\\slash", "not", "sum_x", "Σx", "50%", "1st", "é", "ln", "x²"])
+@pytest.mark.parametrize(
+    "name", ["a b", 'say "x"', "back\\slash", "not", "sum_x", "Σx", "50%", "1st", "é", "ln", "lambda_max", "H", "x²"]
+)
 def test_any_name_prints_so_that_it_parses_back(name):
     term = t.Mul((t.Parameter(name), t.Prob((t.Event(name, (name,)),))))
     assert parse_term(text(term)) == term
@@ -65,6 +71,11 @@ def test_any_name_prints_so_that_it_parses_back(name):
         ("1/2 p", "ambiguous"),
         ("a/b c", "ambiguous"),
         ("0,5", "decimal comma"),
+        ("ln 2 p", "where the logarithm ends"),
+        ("ln 2/3", "where the logarithm ends"),
+        ("p/2 ln 2", "ambiguous"),
+        ("delta(X -> Y)", "one target"),
+        ("H(1 - p)", "expected a name"),
         ("0.5 0.5", "two numbers"),
         ("p²", "unexpected '²'"),
         ("1 + (a < b)", "a condition stands where a value"),

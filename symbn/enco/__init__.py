@@ -1,0 +1,1 @@
+"""ENCO's three convergence conditions, for any network."""

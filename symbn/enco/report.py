@@ -1,0 +1,138 @@
+"""The three conditions together. They are sufficient and not necessary, so a failure means no guarantee."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+
+from symbn.algebra import quantities
+from symbn.algebra.forms import Finite, Form, symbols_in
+from symbn.algebra.quantities import Infinite, Quantity
+from symbn.algebra.signs import signs
+from symbn.enco.needs import ALWAYS, NEVER, Need, only, simplify
+from symbn.enco.rows import Case, Judge, outranking
+from symbn.errors import SymbnError, UndefinedError
+from symbn.inference.decide import Finding, Verdict
+from symbn.inference.engine import Engine
+from symbn.inference.evaluate import Evaluator
+from symbn.model.measures import ancestor_families, edge_families
+from symbn.notation.terms import ZERO, Compare, Guarantee, LambdaMax, Number, Term, free_indices
+from symbn.notation.text import text
+from symbn.progress import Progress
+
+DEFAULT_SPARSITY = Number(Fraction(4, 1000), "0.004")
+
+
+class Report:
+    """With symbols, what remains is stated for where no entry or weight that has symbols is 0."""
+
+    def __init__(self, engine: Engine, sparsity: Term | None = None) -> None:
+        self.model, self.sparsity = engine.model, sparsity
+        pairs, self._edges = ancestor_families(self.model.graph), edge_families(self.model.graph)
+        self._evaluator = Evaluator(engine)
+        self.extremes = self._evaluator.extremes
+        self._judge = Judge(self.extremes)
+        threshold, self._sparsity_needs = self._threshold(sparsity)
+        work = [(number, family, Fraction(0)) for number in (1, 2) for family in pairs]
+        progress = Progress("judging ENCO's conditions", len(work) + len(self._edges))
+        self.rows = []
+        for each in (*work, *((3, family, threshold) for family in self._edges)):
+            self.rows.append(self._judge.row(*each))
+            progress.advance()
+
+    def _threshold(self, sparsity: Term | None) -> tuple[Finite, list[Need]]:
+        """What condition 3's terms must exceed, and what else λ needs."""
+        if sparsity is None:
+            return Fraction(0), []
+        value = None if free_indices(sparsity) else self._evaluator.value(sparsity)
+        if value is None or isinstance(value, Infinite):
+            raise SymbnError(f"λ must be one finite value, not {text(sparsity)}")
+        positive = _need(quantities.signs_of(value, self.model.ranges), Compare(sparsity, ">", ZERO))
+        if not symbols_in(value):
+            return value if positive == ALWAYS else Fraction(0), [positive]
+        return Fraction(0), [positive, self._below_bound(sparsity, value)]
+
+    def _below_bound(self, sparsity: Term, value: Quantity) -> Need:
+        bound = self.lambda_max if self.model.is_numeric else None
+        possible = {-1, 0, 1}
+        if bound is not None:
+            ends = next(quantities.enclosures(bound)) if isinstance(bound, Form) else (bound,)
+            possible = set().union(*(quantities.compare(end, value, self.model.ranges) for end in ends))
+        return _need(possible, Compare(sparsity, "<", LambdaMax()))
+
+    @cached_property
+    def remaining(self) -> set[Need]:
+        return simplify([*self._sparsity_needs, *(need for row in self.rows for need in row.needs)]) - {NEVER}
+
+    @property
+    def sparsity_is_possible(self) -> bool:
+        return NEVER not in self._sparsity_needs
+
+    @cached_property
+    def has_boundary(self) -> bool:
+        """Whether the parameters' ranges may let an entry or a weight with symbols reach 0."""
+        model = self.model
+        entries = [entry for table in model.all_tables for row in table.rows.values() for entry in row if entry]
+        values = {entry.value for entry in (*entries, *model.weights.values()) if symbols_in(entry.value)}
+        return any(table.free_count for table in model.all_tables) or any(0 in signs(v, model.ranges) for v in values)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        verdicts = [row.verdict for row in self.rows] + [Verdict.FAILS] * (not self.sparsity_is_possible)
+        return outranking(verdicts + [Verdict.DEPENDS] * bool(self.remaining or (self.rows and self.has_boundary)))
+
+    @cached_property
+    def default_verdict(self) -> Verdict:
+        """Whether the guarantee holds for ENCO's own λ."""
+        rows = [row for row in self.rows if row.condition < 3]
+        rows += (self._judge.row(3, family, DEFAULT_SPARSITY.value) for family in self._edges)
+        return outranking([row.verdict for row in rows] + [Verdict.DEPENDS] * bool(rows and self.has_boundary))
+
+    @cached_property
+    def lambda_max(self) -> Quantity | None:
+        """None if one of its terms has no value."""
+        try:
+            return self.extremes.lambda_max()
+        except UndefinedError:
+            return None
+
+    @cached_property
+    def tightest(self) -> list[Case]:
+        """The term that sets the bound on λ or, with symbols, those that may."""
+        if any(row.undefined for row in self.rows if row.condition == 3):
+            return []
+        least = self.extremes.extreme(self._edges)
+        return [Case(3, *each, self.extremes) for each in ([least] if least else self.extremes.candidates(self._edges))]
+
+    @property
+    def failures(self) -> list[Case]:
+        return [case for row in self.rows for case in row.failures]
+
+    @property
+    def undefined(self) -> list[Case]:
+        return [case for row in self.rows if row.condition != 2 for case in row.undefined]
+
+    def cases(self) -> Iterator[Case]:
+        """Every term, once. Condition 2 has the terms of condition 1."""
+        for row in self.rows:
+            numbers = sorted(range(row.family.size), key=int.bit_count) if row.condition != 2 else ()
+            yield from (Case(row.condition, row.family, number, self.extremes) for number in numbers)
+
+
+def _need(possible: set[int] | frozenset[int], inequality: Compare) -> Need:
+    return ALWAYS if possible == {1} else only(inequality) if 1 in possible else NEVER
+
+
+def judge_guarantee(engine: Engine, condition: Guarantee) -> Finding:
+    """`enco(λ)` as one condition among others."""
+    report = Report(engine, condition.sparsity)
+    if report.verdict is Verdict.FAILS:
+        case = next((row.worst for row in report.rows if row.failures), None)
+        if case is None or not case.is_cheap:
+            return Finding(Verdict.FAILS, reason="no guarantee")
+        bound = condition.sparsity if case.condition == 3 and condition.sparsity else ZERO
+        comparison = Compare(case.term, ">=" if case.condition == 1 else ">", bound)
+        sides = case.value, Evaluator(engine).value(bound)
+        return Finding(Verdict.FAILS, comparison, sides, f"no guarantee: condition {case.condition} is not met")
+    if report.verdict is Verdict.UNDEFINED:
+        return Finding(Verdict.UNDEFINED, reason=report.undefined[0].why_undefined or "")
+    return Finding(Verdict.HOLDS if report.verdict else Verdict.UNDECIDED)
