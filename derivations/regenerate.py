@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from chapter import chapter
+
 import symbn
 
 FOLDER = Path(__file__).parent
@@ -27,6 +29,8 @@ def documents():
     for name, net in ("numeric", numeric), ("symbolic", chain):
         parts = [symbn.enco_conditions(net).latex(), symbn.derive(net, "mean_delta(X1 -> X2)").latex()]
         yield f"enco_chain_{name}.tex", "\n\n".join([heading("enco_chain"), *parts]) + "\n"
+    models = (symbn.load(FOLDER / f"{name}.bn") for name in (*QUERIES, "enco_chain"))
+    yield "chapter.tex", f"% Generated from chapter.py by regenerate.py.\n{chapter(*models)}\n"
 
 
 if __name__ == "__main__":

@@ -20,8 +20,11 @@ class Limit:
             raise SymbnError(f"{self.name} is {setting!r}; set it to a whole number")
         return max(int(setting), self.default)
 
+    def allows(self, amount: int) -> bool:
+        return amount <= self.default or amount <= self.value
+
     def check(self, amount: int, subject: str, advice: str = "") -> None:
-        if amount > self.default and amount > self.value:
+        if not self.allows(amount):
             fix = f"{advice}, or raise" if advice else "raise"
             raise LimitError(
                 f"{subject} needs {_rough(amount)} {self.unit}, past the limit of {_rough(self.value)}; "
@@ -45,4 +48,6 @@ POLYNOMIAL = Limit("SYMBN_MAX_POLYNOMIAL", 40_000_000, "words of polynomial")
 TERMS = Limit("SYMBN_MAX_TERMS", 200_000, "terms")
 SETS = Limit("SYMBN_MAX_SETS", 4_000_000, "sets of variables")
 JOINTS = Limit("SYMBN_MAX_JOINTS", 60_000_000, "cells of joint distributions")
+PICTURE = Limit("SYMBN_MAX_PICTURE", 2_500, "nodes and arrows")
+FACTORS = Limit("SYMBN_MAX_FACTORS", 120, "factors")
 LEMMAS = Limit("SYMBN_MAX_LEMMAS", 150, "lemmas")

@@ -85,6 +85,10 @@ class Oracle:
                 return value
             case t.Parameter(entry):
                 return inner(resolve(self.network()._model, parse_term(entry)))
+            case t.Factor(definition, events):
+                return inner(
+                    definition.body, {i: state for i, (_, state) in zip(definition.indices, pairs(events), strict=True)}
+                )
             case t.Add(parts):
                 return sum(map(inner, parts))
             case t.Mul(parts):

@@ -6,9 +6,12 @@ import runpy
 import shlex
 from pathlib import Path
 
+import nbclient
+import nbformat
 import pytest
 from typer.testing import CliRunner
 
+import symbn
 from symbn import limits
 from symbn.cli.main import app
 
@@ -20,7 +23,8 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-def test_the_generated_derivations_are_fresh():
+def test_the_generated_derivations_are_fresh(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "derivations")
     for name, content in runpy.run_path(ROOT / "derivations" / "regenerate.py")["documents"]():
         stored = (ROOT / "derivations" / name).read_text(encoding="utf-8")
         assert stored == content, "run python derivations/regenerate.py"
@@ -43,3 +47,20 @@ def test_every_limit_is_documented():
     for limit in vars(limits).values():
         if isinstance(limit, limits.Limit):
             assert f"| `{limit.name}` | {limit.default:,} |" in page
+
+
+def test_the_chapter_compiles_within_its_margins(compiled):
+    assert "Overfull" not in compiled((ROOT / "derivations" / "chapter.tex").read_text(encoding="utf-8"))
+
+
+def test_the_readme_shows_what_is_derived():
+    shown = symbn.derive(symbn.example("sprinkler"), "P(C | R)").markdown()
+    assert shown in (ROOT / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_tutorial_runs_and_its_results_show_themselves():
+    notebook = nbformat.read(ROOT / "docs" / "tutorial.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=ROOT)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert len(outputs) == sum(cell.cell_type == "code" for cell in notebook.cells)
+    assert all("text/latex" in output.data for output in outputs)

@@ -96,7 +96,7 @@ def _factored(value: Ratio) -> tuple[list[int], dict[Ratio, int]]:
     contents = []
     found: dict[Ratio, int] = {}
     for polynomial, side in (value.numerator, 1), (value.denominator, -1):
-        content, factors = ratio.factors(polynomial)
+        content, factors = ratio.factors(polynomial, however_long=True)
         contents.append(content)
         found |= {ratio.polynomial(factor): side * n for factor, n in factors}
     return contents, found

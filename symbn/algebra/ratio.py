@@ -211,9 +211,9 @@ def power(base: Any, exponent: int) -> Any:
 _FACTORED_TERMS = 2_000
 
 
-def factors(polynomial: fmpz_mpoly) -> tuple[int, list[tuple[fmpz_mpoly, int]]]:
+def factors(polynomial: fmpz_mpoly, however_long: bool = False) -> tuple[int, list[tuple[fmpz_mpoly, int]]]:
     """The content, and the irreducible factors with their powers. A long polynomial is left whole."""
-    if len(polynomial) > _FACTORED_TERMS or polynomial.total_degree() > 100:
+    if (len(polynomial) > _FACTORED_TERMS and not however_long) or polynomial.total_degree() > 100:
         content, rest = polynomial.primitive()
         return (int(content), [(rest, 1)]) if rest.leading_coefficient() > 0 else (-int(content), [(-rest, 1)])
     # python-flint's factoring over the integers overflows as it sorts factors with long coefficients.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from symbn.api.derivation import Derivation
@@ -10,11 +10,14 @@ from symbn.api.enco import EncoReport
 from symbn.api.formula import with_settings
 from symbn.api.network import Network, example, load, parse
 from symbn.api.queries import answer
-from symbn.api.result import Result
+from symbn.api.result import Options, Result
+from symbn.api.separation import Separation, independences, markov_blanket, separation
 from symbn.errors import SymbnError, choices, located
 from symbn.formats import files
-from symbn.notation.parser import parse_question, parse_setting, parse_term
-from symbn.notation.terms import Guarantee, Key, Parameter, Term, Weight, map_sides
+from symbn.notation.parser import parse_family, parse_question, parse_setting, parse_term
+from symbn.notation.terms import Guarantee, Independent, Key, Parameter, Term, Weight, map_sides
+from symbn.render.metrics import points
+from symbn.render.style import Style
 
 
 def open_model(source: str, normalise: bool, symbolic: bool, vary: Iterable[str]) -> Network:
@@ -76,3 +79,42 @@ def enco(
     return EncoReport(
         net._assign(values, {}), asked.sparsity and with_settings(net._model, asked.sparsity, values), terms
     )
+
+
+def with_values(net: Network, settings: Iterable[str]) -> Network:
+    return net._assign(_settings("--set", settings), {})
+
+
+def names(flag: str, listed: str) -> tuple[str, ...]:
+    """Names with commas between them."""
+    with located(flag):
+        found, *after_bar = parse_family(listed) if listed.strip() else [()]
+        if after_bar:
+            raise SymbnError("put commas between the names")
+    return found
+
+
+def dsep(net: Network, claim: str, max_paths: int, blanket: str, pairwise: bool) -> Result:
+    if sum(map(bool, (claim, blanket, pairwise))) > 1:
+        raise SymbnError("give one of a claim, --blanket and --pairwise")
+    if not claim:
+        return markov_blanket(net, blanket) if blanket else independences(net, pairwise=pairwise)
+    parsed = parse_question(claim)
+    if not isinstance(parsed, Independent):
+        raise SymbnError(f"{claim} is not an independence; write it as X _|_ Y | Z")
+    return separation(net, parsed.left, parsed.right, parsed.given, max_paths=max_paths)
+
+
+def display_options(style: Sequence[str], own: Iterable[str], digits: int | None, width: str | None) -> Options:
+    pairs = [each.partition("=") for each in own]
+    if not all(latex for _, _, latex in pairs):
+        raise SymbnError("--names takes a name and its LaTeX, as in Burglary=B")
+    chosen = Style.of(",".join(style) or None).but(names={name.strip(): latex.strip() for name, _, latex in pairs})
+    return {"style": chosen if digits is None else chosen.but(digits=digits), "width": width and points(width)}
+
+
+def status(result: Result) -> int:
+    """0 if done or true, 1 if false, and 3 if neither."""
+    if isinstance(result, Separation):
+        return int(not result.separated)
+    return {"holds": 0, "fails": 1}.get(getattr(result, "verdict", "holds"), 3)

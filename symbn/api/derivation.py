@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from symbn.api.formula import Formula, Settings, conditions, with_settings
 from symbn.api.network import Network, as_network
 from symbn.api.queries import evaluated
-from symbn.api.result import Display, Result
+from symbn.api.result import Display, Options, Result
 from symbn.api.tables import Table, value_data
 from symbn.derivation import derive as strategy
 from symbn.derivation.derive import Derived, Request
 from symbn.derivation.proof import assumptions
+from symbn.derivation.textbook import names_factors
 from symbn.errors import SymbnError, choices
 from symbn.inference.evaluate import Evaluator, cells
 from symbn.inference.existence import Requirement
@@ -25,10 +26,14 @@ from symbn.notation.terms import Measure, Parameter, Prob, Term, free_indices, h
 from symbn.notation.text import text
 from symbn.render import answers, derivations
 from symbn.render.document import Block, Caption
-from symbn.render.latex import latex
+from symbn.render.latex import Latex
+from symbn.render.numbers import restyled
 
-METHODS = ("auto", "textbook")
-SUMS = ("expanded", "compact")
+_CHOICES = {
+    "method": ("auto", "textbook", "elimination"),
+    "sums": ("expanded", "compact"),
+    "detail": ("result", "main", "all"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,15 +49,20 @@ class Step:
 class Derivation(Result):
     """A chain of equal expressions, each of which the kernel has checked."""
 
-    def __init__(self, net: Network, request: Request, derived: Derived | None = None) -> None:
+    def __init__(self, net: Network, request: Request, options: Options, derived: Derived | None = None) -> None:
         """`derived` is given if this carries another derivation on to some values."""
-        self._net, self._request = net, request
+        self._net, self._request, self._options = net, request, options
+        self._display({})  # a bad style is reported before any work
         if net._engine.has_zeros or derived or not free_indices(request.term):
             self._result  # noqa: B018 (fails at once where the evidence is impossible)
-        self._derived = derived or strategy.derive(net._engine, request)
+        self._whole = derived or strategy.derive(net._engine, request)
+        self._derived = self._whole.in_detail(request.detail)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Derivation, (self._net, self._request, self._derived)
+        return Derivation, (self._net, self._request, self._options, self._whole)
+
+    def _defaults(self) -> Options:
+        return self._options
 
     @cached_property
     def _result(self) -> Formula | Table:
@@ -75,21 +85,23 @@ class Derivation(Result):
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        model, proof = self._derived.engine.model, self._derived.main.proof
+        model, proof, style = self._derived.engine.model, self._derived.main.proof, self._display({}).style
+        latex = Latex(style, model)
         return tuple(
             Step(
                 text(right),
-                latex(right),
+                latex(restyled(right, style, may_round=False)[0]),
                 derivations.reason_text(model, step),
                 tuple(text(abbreviate(model, each)) for each in assumptions(model, step.result)),
             )
             for step, right in zip(proof.steps, derivations.right_sides(model, proof), strict=True)
+            if not names_factors(right)
         )
 
     @property
     def lines(self) -> list[str]:
-        """The main chain's right-hand sides in LaTeX. Each is whole, and equals the query."""
-        return list(map(latex, derivations.right_sides(self._derived.engine.model, self._derived.main.proof)))
+        """The main chain's right-hand sides in LaTeX. Each is whole, names no factor, and equals the query."""
+        return [step.latex for step in self.steps]
 
     def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Derivation:
         """The derivation carried on to these values of parameters or entries."""
@@ -100,7 +112,7 @@ class Derivation(Result):
         model, at = self._net._model, self._net._assign(settings, symbols)
         request = replace(self._request, term=with_settings(model, self._request.term, settings))
         entries: Settings = {key: term for key, term in settings.items() if not isinstance(key, Parameter)}
-        start = Derivation(self._net._assign(entries, symbols), self._request) if entries else self
+        start = Derivation(self._net._assign(entries, symbols), self._request, self._options) if entries else self
         rest: Settings = {
             Parameter(n): settings[Parameter(n)] for n in start._net._model.parameters if Parameter(n) in settings
         }
@@ -108,14 +120,16 @@ class Derivation(Result):
         usable = start._derived.is_closed and not (has_logs(request.term) and at._engine.has_zeros)
         if usable and start._net._assign(rest, symbols) == at and _exists_throughout(at, request.term):
             named = {key.name: as_entry_value(model, term) for key, term in rest.items() if isinstance(key, Parameter)}
-            return Derivation(at, request, start._derived.supposing(named))
-        return Derivation(at, request)
+            return Derivation(at, request, self._options, start._whole.supposing(named))
+        return Derivation(at, request, self._options)
 
     def _blocks(self, display: Display) -> Iterable[Block]:
         model, main = self._derived.engine.model, self._derived.main
         if abbreviate(model, main.proof.left) != main.proof.left:
             yield Caption(("Query: ", main.proof.left))
-        yield from derivations.blocks(self._derived, display.reasons, display.digits)
+        yield from derivations.blocks(
+            self._derived, derivations.Options(display.reasons, display.digits, self._request.detail)
+        )
         if self._derived.is_closed:
             yield from answers.provided(self._net._model, self._requirements)
         elif free_indices(main.proof.left) and self._is_numeric:
@@ -127,11 +141,12 @@ class Derivation(Result):
 
     def _data(self, display: Display) -> dict[str, Any]:
         derived, model = self._derived, self._derived.engine.model
+        latex = Latex(display.style, model)
         provisos = answers.provisos(self._net._model, self._requirements) if derived.is_closed else []
         return {
             "query": text(derived.main.proof.left),
-            **derivations.data(model, derived.main),
-            "lemmas": [derivations.data(model, lemma) for lemma in derived.lemmas],
+            **derivations.data(model, derived.main, latex),
+            "lemmas": [derivations.data(model, lemma, latex) for lemma in derived.lemmas],
             **value_data(derivations.closed_value(derived.engine, derived.main.proof), display),
             "conditions": list(map(text, provisos)),
         }
@@ -150,24 +165,33 @@ def derive(
     known: Iterable[str] = (),
     steps: int | None = None,
     sums: str = "expanded",
+    order: Iterable[str] = (),
+    detail: str = "main",
+    **options: Unpack[Options],
 ) -> Derivation:
     r"""Derive an expression down to table entries, and on to its value if they are given.
 
-    It stops at the `known` terms, in all their states, or after `steps` lines.
+    It stops at the `known` terms, in all their states, or after `steps` lines. An `order` of elimination implies
+    that method. The other options, such as `style` and `reasons`, become the defaults of every format.
 
     >>> from symbn import parse
     >>> derive(parse("X -> Y, Z"), "P(Z|Y)", known=["P(X|Y)"], sums="compact").lines
     ['\\sum_X P(Z|X) P(X|Y)']
     """
     model = as_network(net)._model
-    for name, value, allowed in ("method", method, METHODS), ("sums", sums, SUMS):
+    for (name, allowed), value in zip(_CHOICES.items(), (method, sums, detail), strict=True):
         if value not in allowed:
             raise SymbnError(f"{name} cannot be {value!r}; {choices(str(value), allowed, 'choices')}")
+    if eliminated := model.variables(order or ()):
+        if method == "textbook":
+            raise SymbnError("an order is for the method elimination; leave one of the two out")
+        method = "elimination"
     if steps is not None and (not isinstance(steps, int) or steps < 1):
         raise SymbnError(f"steps must be a whole number from 1 up, not {steps!r}")
     listed = known if isinstance(known, Iterable) and not isinstance(known, str) else [known] if known else []
     stops = tuple(_known(model, each) for each in listed)
-    return Derivation(net, Request(resolve(model, parse_term(expression)), stops, steps, sums == "compact"))
+    term = resolve(model, parse_term(expression))
+    return Derivation(net, Request(term, stops, steps, sums == "compact", method, eliminated, detail), options)
 
 
 def _known(model: Model, written: str) -> Prob | Measure:

@@ -27,7 +27,7 @@ from symbn.notation.terms import (
     names_entry,
 )
 from symbn.notation.values import spell
-from symbn.render.latex import latex
+from symbn.render.latex import Latex, latex
 
 
 class EntrySymbol(sympy.Symbol):  # type: ignore[misc]
@@ -78,7 +78,7 @@ def _of_term(term: Term, own: Mapping[str, Any]) -> Any:
 _OPERATIONS = {Add: sympy.Add, Mul: sympy.Mul, Neg: operator.neg, Div: operator.truediv, Pow: sympy.Pow}
 
 
-def to_latex(value: Any) -> str:
+def to_latex(value: Any, printer: Latex) -> str:
     """SymPy's own LaTeX, but with names as symbn prints them: `medical` is not a calligraphic `medi`."""
-    names = {each: latex.parameter(each.name) for each in value.atoms(sympy.Symbol)}
+    names = {each: printer.parameter(each.name) for each in value.atoms(sympy.Symbol)}
     return str(sympy.latex(value, symbol_names=names, ln_notation=True))

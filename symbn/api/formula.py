@@ -147,7 +147,7 @@ class Formula(Result):
         return function
 
     def _blocks(self, display: Display) -> Iterable[Block]:
-        yield answers.equation(self._term, self._evaluated[0], display.digits)
+        yield answers.equation(self._as_asked(self._term, display), self._evaluated[0], display.digits)
         yield from answers.provided(self._net._model, self._requirements)
 
     def _data(self, display: Display) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Whether a condition holds."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from symbn.api.network import Network, as_network
@@ -41,7 +42,9 @@ class Judgement(Result):
         return bool(self.verdict)
 
     def _blocks(self, display: Display) -> Iterable[Block]:
-        return answers.verdict(self._net._model, self._condition, self._finding, display.digits)
+        return answers.verdict(
+            self._net._model, self._condition, self._finding, display.digits, partial(self._as_asked, display=display)
+        )
 
     def _data(self, display: Display) -> dict[str, Any]:
         finding = self._finding

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from symbn.algebra.quantities import Quantity
 from symbn.algebra.ratio import symbol
 from symbn.algebra.signs import UNIT
+from symbn.api.result import Options
 from symbn.api.tables import Table
+from symbn.api.views import PARTS, View
 from symbn.errors import SymbnError
 from symbn.formats import bn, files, python
 from symbn.inference.engine import Engine
@@ -155,6 +158,34 @@ class Network:
         if not isinstance(states, Mapping | None):
             raise SymbnError("do takes a state for each variable, as in do(X=1)")
         return self._of(edits.intervene(self._model, {**(states or {}), **named}), self._symbols)
+
+    def show(
+        self, given: str | Iterable[str] = (), path: Iterable[str] = (), parts: str | Iterable[str] = PARTS
+    ) -> View:
+        """The graph, the joint and the tables, in any format. `given` is shaded, and `path` is highlighted."""
+        return View(self, given, path, parts)
+
+    def latex(
+        self,
+        given: str | Iterable[str] = (),
+        path: Iterable[str] = (),
+        parts: str | Iterable[str] = PARTS,
+        *,
+        standalone: bool = False,
+        **options: Unpack[Options],
+    ) -> str:
+        return self.show(given, path, parts).latex(standalone=standalone, **options)
+
+    def _in_a_notebook(self) -> View:
+        """Large tables would bury the picture."""
+        entries = sum(math.prod(table.shape) for table in self._model.tables.values())
+        return self.show(parts=PARTS if entries <= 400 else PARTS[:2] if len(self.variables) <= 60 else ())
+
+    def _repr_markdown_(self) -> str | None:
+        return self._in_a_notebook()._repr_markdown_() or None
+
+    def _repr_latex_(self) -> str | None:
+        return view._repr_latex_() if (view := self._in_a_notebook())._parts else None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a `.bn` file that loads as an equal network."""

@@ -6,9 +6,11 @@ from symbn.api.formula import Formula, formula
 from symbn.api.judgement import Judgement, holds
 from symbn.api.network import Network, example, load, parse
 from symbn.api.queries import latex, marginals, posterior, query, table
+from symbn.api.separation import Separation, independences, markov_blanket, separating_set, separation
 from symbn.api.tables import Distribution, Table
 from symbn.errors import LimitError, ProofError, SymbnError, UndefinedError
 from symbn.inference.decide import Verdict
+from symbn.render.style import Style
 
 __all__ = [
     "Derivation",
@@ -19,6 +21,8 @@ __all__ = [
     "LimitError",
     "Network",
     "ProofError",
+    "Separation",
+    "Style",
     "SymbnError",
     "Table",
     "UndefinedError",
@@ -28,11 +32,15 @@ __all__ = [
     "example",
     "formula",
     "holds",
+    "independences",
     "latex",
     "load",
     "marginals",
+    "markov_blanket",
     "parse",
     "posterior",
     "query",
+    "separating_set",
+    "separation",
     "table",
 ]

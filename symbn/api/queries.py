@@ -18,8 +18,10 @@ from symbn.inference.existence import requirements
 from symbn.model.meaning import resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_question, parse_term
-from symbn.notation.terms import Condition, Event, Index, Prob, Term, free_indices, probabilities
-from symbn.render.latex import latex as term_latex
+from symbn.notation.terms import Condition, Event, Index, Prob, Term, free_indices, map_sides, probabilities
+from symbn.render.latex import Latex, as_written
+from symbn.render.numbers import restyled
+from symbn.render.style import Style
 
 
 def evaluated(net: Network, term: Term) -> Formula | Table:
@@ -95,7 +97,7 @@ def _distribution(net: Network, name: str, given: Mapping[str, tuple[str, ...]])
     else:
         values = [net._expression(ring.divide(weight, total)) for weight in weights]
     result = Distribution(zip(net._model.tables[name].variable.states, values, strict=True))
-    result._table = partial(_posterior_table, net, name, given)
+    result._net, result._table = net, partial(_posterior_table, net, name, given)
     return result
 
 
@@ -113,19 +115,26 @@ def posterior(net: Network, variable: str, evidence: Mapping[str, Any] | None = 
 def marginals(net: Network, evidence: Mapping[str, Any] | None = None) -> Marginals:
     """The posterior of every variable."""
     given = _observed(as_network(net)._model, evidence)
-    return Marginals({name: _distribution(net, name, given) for name in net.variables})
+    result = Marginals({name: _distribution(net, name, given) for name in net.variables})
+    result._net = net
+    return result
 
 
-def latex(value: Any) -> str:
-    r"""LaTeX for a result, a SymPy object, a number, or an expression as text.
+def latex(value: Any, style: Style | str | Mapping[str, Any] | None = None) -> str:
+    r"""LaTeX for a result, a network, a SymPy object, a number, or an expression as text.
 
     >>> print(latex("P(Z | ~X1) / 2"))
     \frac{P(Z|\sim X_1)}{2}
     """
-    if isinstance(value, Result):
-        return value.latex()
-    if hasattr(value, "atoms"):
+    if isinstance(value, Result | Network):
+        return value.latex(style=style)
+    printer = Latex(Style.of(style))
+    if hasattr(value, "atoms") and not (getattr(value, "is_Rational", False) and style):
         from symbn.api.expressions import to_latex
 
-        return to_latex(value)
-    return term_latex(parse_question(value) if isinstance(value, str) else term_of(value, {}))
+        return to_latex(value, printer)
+    tree = parse_question(value) if isinstance(value, str) else term_of(value, {})
+    if isinstance(tree, Condition):
+        return printer(map_sides(tree, as_written))
+    term, exact = restyled(as_written(tree), printer.style)
+    return printer(term) if exact else rf"\approx {printer(term)}"

@@ -100,7 +100,7 @@ class Table(Result):
         return isinstance(other, Table) and (self._axes, self._cells) == (other._axes, other._cells)
 
     def _blocks(self, display: Display) -> Iterable[Block]:
-        yield answers.grid(self._term, self._axes, self._cells, display.digits)
+        yield answers.grid(self._as_asked(self._term, display), self._axes, self._cells, display.digits)
         yield from answers.provided(self._net._model, self._requirements())
 
     def _data(self, display: Display) -> dict[str, Any]:
@@ -124,7 +124,7 @@ def value_data(value: Quantity | None, display: Display) -> dict[str, str | None
 class Distribution(Result, dict[str, Any]):
     """A dict from each state of a variable to its exact probability."""
 
-    __slots__ = ("_table",)
+    __slots__ = ("_net", "_table")
     _table: Callable[[], Table]
 
     def __missing__(self, state: object) -> Any:

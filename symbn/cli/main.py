@@ -1,11 +1,13 @@
 """The commands. The engine is imported only once one runs, so that --help is quick."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Option, Typer
 
-from symbn.cli import options as o
-from symbn.cli.output import Destination, reporting_errors
+from symbn.cli.shared import Job, with_shared_options
+
+if TYPE_CHECKING:
+    from symbn.api.result import Result
 
 app = Typer(
     help="Exact inference and proved textbook derivations for Bayesian networks.",
@@ -18,89 +20,88 @@ app = Typer(
 
 
 @app.command()
+@with_shared_options
 def derive(
-    model: o.Model,
+    job: Job,
     expression: Annotated[str, Argument(metavar="EXPR", help="What to derive, such as 'P(Z | Y)'.")],
+    method: Annotated[str, Option(metavar="auto|textbook|elimination", help="How to derive it.")] = "auto",
+    order: Annotated[str, Option(metavar="A,B,...", help="The order of elimination.")] = "",
     known: Annotated[list[str] | None, Option(metavar="TERM", help="Stop at this term, in all its states.")] = None,
     steps: Annotated[int | None, Option(help="Stop after this many lines.")] = None,
     sums: Annotated[str, Option(metavar="expanded|compact", help="Whether short sums are written out.")] = "expanded",
-    method: Annotated[str, Option(metavar="auto|textbook", help="The strategy.")] = "auto",
+    detail: Annotated[str, Option(metavar="result|main|all", help="How many steps to show.")] = "main",
     reasons: Annotated[bool, Option("--reasons", help="Give the reason for each line.")] = False,
-    settings: o.Set = None,
-    vary: o.Vary = None,
-    symbolic: o.Symbolic = False,
-    normalise: o.Normalise = False,
-    format: o.FormatOption = None,
-    output: o.Output = None,
-    standalone: o.Standalone = False,
-    digits: o.Digits = 6,
-) -> None:
-    """Derive a probability step by step, down to the table entries and on to its value."""
+) -> "Result":
+    """Derive an expression step by step, down to the table entries and on to its value."""
     from symbn.api import commands, derivation
 
-    with reporting_errors():
-        destination = Destination.of(format, output, standalone)
-        net = commands.open_model(model, normalise, symbolic, vary or [])
-        result = derivation.derive(net, expression, method=method, known=known or (), steps=steps, sums=sums)
-        destination.write(commands.carried_on(result, settings or []), reasons=reasons, digits=digits)
+    choices = {
+        "method": method,
+        "known": known or (),
+        "steps": steps,
+        "sums": sums,
+        "detail": detail,
+        "reasons": reasons,
+    }
+    derived = derivation.derive(job.net, expression, order=commands.names("--order", order), **choices)  # type: ignore[arg-type]
+    return commands.carried_on(derived, job.settings)
 
 
 @app.command()
+@with_shared_options
 def query(
-    model: o.Model,
+    job: Job,
     question: Annotated[str, Argument(metavar="EXPR|CONDITION", help="Such as 'P(Z | Y)' or 'P(Z | Y) = P(Z)'.")],
-    settings: o.Set = None,
-    vary: o.Vary = None,
-    symbolic: o.Symbolic = False,
-    normalise: o.Normalise = False,
-    format: o.FormatOption = None,
-    output: o.Output = None,
-    standalone: o.Standalone = False,
-    digits: o.Digits = 6,
-) -> None:
-    """Give the exact value of an expression, or prove or refute a condition.
-
-    A condition exits with 0 if it holds, 1 if it fails, and 3 if it is neither.
-    """
+) -> "Result":
+    """Give the exact value of an expression, or prove or refute a condition."""
     from symbn.api import commands
 
-    with reporting_errors():
-        destination = Destination.of(format, output, standalone)
-        net = commands.open_model(model, normalise, symbolic, vary or [])
-        result = commands.ask(net, question, settings or [])
-        destination.write(result, digits=digits)
-    raise _status(result)
+    return commands.ask(job.net, question, job.settings)
 
 
 @app.command()
+@with_shared_options
+def dsep(
+    job: Job,
+    claim: Annotated[
+        str, Argument(metavar="[CLAIM]", help="Such as 'X _|_ Y | Z'. Without it, list the independences.")
+    ] = "",
+    max_paths: Annotated[int, Option(help="The most paths to list.")] = 12,
+    blanket: Annotated[str, Option(metavar="VARIABLE", help="Give this variable's Markov blanket.")] = "",
+    pairwise: Annotated[bool, Option("--pairwise", help="List the independences pair by pair.")] = False,
+) -> "Result":
+    """Explain d-separation path by path, or list the independences that the graph implies."""
+    from symbn.api import commands
+
+    return commands.dsep(commands.with_values(job.net, job.settings), claim, max_paths, blanket, pairwise)
+
+
+@app.command()
+@with_shared_options
+def show(
+    job: Job,
+    given: Annotated[str, Option(metavar="A,B,...", help="Shade these variables as observed.")] = "",
+    path: Annotated[str, Option(metavar="A,B,...", help="Highlight the path through these variables.")] = "",
+    parts: Annotated[str, Option(metavar="graph,joint,tables", help="What to show.")] = "graph,joint,tables",
+) -> "Result":
+    """Show the graph, the factorisation of the joint and the tables."""
+    from symbn.api import commands
+
+    lists = {
+        name: commands.names(f"--{name}", each) for name, each in (("given", given), ("path", path), ("parts", parts))
+    }
+    return commands.with_values(job.net, job.settings).show(**lists)
+
+
+@app.command()
+@with_shared_options
 def enco(
-    model: o.Model,
-    lambda_sparse: Annotated[
-        str | None, Option(metavar="VALUE", help="Check this λ. The default is: some λ > 0.")
-    ] = None,
-    weights: Annotated[
-        list[str] | None, Option(metavar="VARIABLE=WEIGHT", help="How often it is the target; the default is 1.")
-    ] = None,
+    job: Job,
+    lambda_sparse: Annotated[str | None, Option(metavar="VALUE", help="Check this λ, not some λ > 0.")] = None,
+    weights: Annotated[list[str] | None, Option(metavar="VARIABLE=WEIGHT", help="How often it is the target.")] = None,
     terms: Annotated[bool, Option("--terms", help="List every single term.")] = False,
-    settings: o.Set = None,
-    vary: o.Vary = None,
-    symbolic: o.Symbolic = False,
-    normalise: o.Normalise = False,
-    format: o.FormatOption = None,
-    output: o.Output = None,
-    standalone: o.Standalone = False,
-    digits: o.Digits = 6,
-) -> None:
+) -> "Result":
     """Check the conditions under which the causal discovery method ENCO is sure to find this graph."""
     from symbn.api import commands
 
-    with reporting_errors():
-        destination = Destination.of(format, output, standalone)
-        net = commands.open_model(model, normalise, symbolic, vary or [])
-        result = commands.enco(net, lambda_sparse, weights or [], settings or [], terms)
-        destination.write(result, digits=digits)
-    raise _status(result)
-
-
-def _status(result: object) -> Exit:
-    return Exit({"holds": 0, "fails": 1}.get(getattr(result, "verdict", "holds"), 3))
+    return commands.enco(job.net, lambda_sparse, weights or [], job.settings, terms)

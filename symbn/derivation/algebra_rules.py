@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 from symbn.derivation.proof import Kernel, Proof, Rule
 from symbn.errors import ProofError, UndefinedError
-from symbn.inference.evaluate import Evaluator, assignments
+from symbn.inference.evaluate import assignments
 from symbn.model.meaning import locate, table_of
 from symbn.notation.terms import (
     Binding,
+    Definition,
     Div,
+    Event,
+    Factor,
     Index,
     Prob,
     Sum,
@@ -16,6 +19,7 @@ from symbn.notation.terms import (
     add,
     factors,
     free_indices,
+    has_logs,
     instantiate,
     multiply,
     probabilities,
@@ -72,12 +76,46 @@ class Expansion(Rule):
 
 
 @dataclass(frozen=True)
+class Distribution(Rule):
+    """sum_{X,Y} f(Y) g(X,Y) = sum_Y f(Y) sum_X g(X,Y): one sum moves in, past the factors that lack its index."""
+
+    index: Index
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        self.require(isinstance(term, Sum) and self.index in term.indices, "it needs a sum over the index")
+        assert isinstance(term, Sum)
+        self.require(not has_logs(term), "a logarithm must stay with its weight")
+        inside = [factor for factor in factors(term.body) if self.index in free_indices(factor)]
+        outside = [factor for factor in factors(term.body) if self.index not in free_indices(factor)]
+        body = multiply([*outside, Sum((self.index,), multiply(inside))])
+        rest = tuple(index for index in term.indices if index != self.index)
+        return Sum(rest, body) if rest else body
+
+
+@dataclass(frozen=True)
+class Naming(Rule):
+    """A term is the factor that it defines."""
+
+    definition: Definition
+
+    def rewrite(self, term: Term, kernel: Kernel) -> Term:
+        indices = self.definition.indices
+        self.require(term == self.definition.body, "the definition is of another term")
+        self.require(set(indices) == set(free_indices(term)), "the factor must depend on exactly the free indices")
+        return Factor(self.definition, tuple(Event(index.variable, index) for index in indices))
+
+
+@dataclass(frozen=True)
 class Lemma(Rule):
     """Rewrite with a proved equation, at some states of its free indices. Its sums avoid the indices `taken`."""
 
     proof: Proof
     binding: tuple[tuple[Index, Index | tuple[str, ...]], ...] = ()
     taken: tuple[Index, ...] = ()
+
+    @property
+    def gives_value(self) -> bool:
+        return not unknowns(self.proof.right)
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         rules = (application.rule for step in self.proof.steps for application in step.applications)
@@ -98,6 +136,8 @@ class Lemma(Rule):
 class Substitution(Rule):
     """A table entry is the value that the table gives it."""
 
+    gives_value = True
+
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         is_entry = isinstance(term, Prob) and table_of(kernel.model, term) and not free_indices(term)
         self.require(is_entry, "it needs one table entry")
@@ -113,10 +153,11 @@ class Inference(Rule):
     """A term is any other with the same exact value, as variable elimination finds it."""
 
     result: Term
+    gives_value = True
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         self.require(not free_indices(term) and not free_indices(self.result), "an index is free")
-        evaluator = Evaluator(kernel.engine, read_tables=True)
+        evaluator = kernel.evaluator
         try:
             self.require(evaluator.value(term) == evaluator.value(self.result), "the values differ")
         except UndefinedError as error:

@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
+from symbn import limits
 from symbn.derivation.algebra_rules import Lemma
+from symbn.derivation.detail import every_step, result_only
+from symbn.derivation.elimination import EliminationMoves
+from symbn.derivation.moves import Moves
 from symbn.derivation.proof import Kernel, Proof, Step
 from symbn.derivation.textbook import Textbook, family
 from symbn.derivation.worked import MOST_CASES, Worker, suppose
-from symbn.errors import UndefinedError
+from symbn.errors import LimitError, UndefinedError
 from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, States, assignments
+from symbn.limits import Limit
 from symbn.model.meaning import table_of
 from symbn.model.model import Model
-from symbn.notation.terms import Measure, Prob, Term, free_indices, instantiate, unknowns, variables
+from symbn.notation.terms import Measure, Prob, Term, free_indices, has_logs, instantiate, unknowns, variables
+from symbn.notation.text import text
+
+_READABLE_LEMMAS = Limit("", 6, "lemmas")
+_READABLE_CHARACTERS = 6000
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,9 @@ class Request:
     known: tuple[Prob | Measure, ...] = ()
     lines: int | None = None
     compact: bool = False
+    method: str = "auto"
+    order: tuple[str, ...] = ()
+    detail: str = "main"
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,17 @@ class Derived:
         """Whether it ends in numbers and parameters alone."""
         return not any(unknowns(proof.right) for proof in self.main.results)
 
+    def in_detail(self, detail: str) -> Derived:
+        """With only the result of each chain, or with every step. A result in numbers needs no lemmas."""
+        if detail == "main":
+            return self
+        change = result_only if detail == "result" else partial(every_step, Kernel(self.engine))
+        main, *lemmas = (
+            Section(change(each.proof), each.cases if detail == "all" else tuple(map(change, each.cases)))
+            for each in (self.main, *self.lemmas)
+        )
+        return Derived(self.engine, main, () if detail == "result" and self.is_closed else tuple(lemmas)).replayed()
+
     def supposing(self, values: Mapping[str, Term]) -> Derived:
         results = tuple(suppose(Kernel(self.engine), proof, values) for proof in self.main.results)
         main = replace(self.main, cases=results) if self.main.cases else Section(results[0])
@@ -65,8 +89,7 @@ def derive(engine: Engine, request: Request) -> Derived:
     kernel = Kernel(engine)
     if not free_indices(request.term) and not kernel.exists(request.term):
         Evaluator(engine).value(request.term)  # raises the error that says why
-    compact = request.compact or bool(free_indices(request.term))
-    main, lemmas = Textbook(kernel, request.known, compact).derive(request.term, request.lines)
+    main, lemmas = _symbolic(kernel, request)
     worker = Worker(kernel, lemmas)
     lines = request.lines
     if (lines is None or len(main.steps) < lines) and _has_values(engine.model, [main, *lemmas]):
@@ -78,6 +101,33 @@ def derive(engine: Engine, request: Request) -> Derived:
     if not first.proof.steps:
         first = replace(first, proof=Proof(main.left, (Step((), main.left),)))
     return Derived(engine, first, tuple(rest)).replayed()
+
+
+def _symbolic(kernel: Kernel, request: Request) -> tuple[Proof, list[Proof]]:
+    """By the textbook method while that stays readable, and by elimination beyond."""
+    compact = request.compact or bool(free_indices(request.term))
+    if request.method != "elimination":
+        strategy = Textbook(kernel, request.known, partial(Moves, compact=compact))
+        choosing = request.method == "auto" and not request.known
+        try:
+            main, lemmas = strategy.derive(
+                request.term,
+                request.lines,
+                _READABLE_LEMMAS if choosing and not has_logs(request.term) else limits.LEMMAS,
+            )
+            written = sum(len(text(step.result)) for proof in (main, *lemmas) for step in proof.steps)
+            if not choosing or has_logs(request.term) or written <= _READABLE_CHARACTERS:
+                return main if request.lines and len(main.steps) >= request.lines else strategy.close(
+                    main, lemmas
+                ), lemmas
+        except LimitError:
+            if not choosing:
+                raise
+    strategy = Textbook(kernel, request.known, partial(EliminationMoves, compact=True, order=request.order))
+    main, lemmas = strategy.derive(request.term, request.lines)
+    # With values to put in, the factors' tables supply them.
+    is_done = (request.lines and len(main.steps) >= request.lines) or _has_values(kernel.model, [main, *lemmas])
+    return main if is_done else strategy.close(main, lemmas), lemmas
 
 
 def _cases(worker: Worker, term: Term) -> Iterator[States]:

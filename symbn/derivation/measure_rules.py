@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from symbn.derivation.proof import Kernel, Rule
 from symbn.errors import UndefinedError
-from symbn.inference.evaluate import Evaluator, split_weight
+from symbn.inference.evaluate import split_weight
 from symbn.model.measures import definition, is_divergence, is_separated, without_idle
 from symbn.notation.terms import (
     ZERO,
@@ -24,7 +24,7 @@ from symbn.notation.terms import (
 
 
 @dataclass(frozen=True)
-class Definition(Rule):
+class Unfolding(Rule):
     """An entropy, a mutual information or one of ENCO's terms is what defines it."""
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
@@ -101,7 +101,7 @@ class NoWeight(Rule):
         weight, logs = split_weight(term)
         self.require(logs and not free_indices(term), "it needs a weight times a logarithm, at fixed states")
         try:
-            value = Evaluator(kernel.engine, read_tables=True).value(multiply(weight))
+            value = kernel.evaluator.value(multiply(weight))
         except UndefinedError:
             value = None
         self.require(value == 0, "the weight is not 0")

@@ -11,7 +11,7 @@ from enum import IntEnum
 
 from symbn.derivation.algebra_rules import Cancelling, Expansion
 from symbn.derivation.draft import Draft
-from symbn.derivation.measure_rules import Definition, Divergence, Idleness, Separation, pair_claim
+from symbn.derivation.measure_rules import Divergence, Idleness, Separation, Unfolding, pair_claim
 from symbn.derivation.probability_rules import (
     Additivity,
     Bayes,
@@ -58,6 +58,7 @@ class Kind(IntEnum):
     CHAIN = 3
     TURN = 4
     TOTAL = 5
+    LEMMA = 6
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,11 @@ class Moves:
         for event in prob.targets:
             if not event.is_point:
                 return Kind.TIDY, draft.apply(Additivity(event)).proof()
+        return self.long_move(prob, whole, taken)
+
+    def long_move(self, prob: Prob, whole: bool, taken: tuple[Index, ...]) -> tuple[Kind, Proof]:
+        """The move for a probability of single states, none of whose conditions can be dropped."""
+        draft = Draft(self.kernel, prob)
         if whole and len(prob.targets) > 1 and not self.missing_parents(prob, prob.targets + prob.observations):
             return Kind.CHAIN, self.by_definition(prob) if prob.observations else self.chain(prob, slowly=True)
         if len(groups := self.independent_groups(prob)) > 1:
@@ -104,7 +110,7 @@ class Moves:
             kept = without_idle(self.kernel.graph, term).given
             draft.attempt(Idleness(tuple(name for name in term.given if name not in kept)))
         draft.end_line().attempt(Divergence())
-        return draft.apply(Definition()).proof()
+        return draft.apply(Unfolding()).proof()
 
     def reduce(self, prob: Prob) -> Proof:
         """Drop the conditions that do not matter, and see rather than do where that is the same."""
@@ -159,7 +165,7 @@ class Moves:
             waiting = without(waiting, group)
         return tuple(groups)
 
-    def causes_first(self, events: Events) -> Events:
+    def in_written_order(self, events: Events) -> Events:
         """The written order, changed only as far as the arrows demand."""
         waiting, ordered = list(events), []
         while waiting:
@@ -169,7 +175,7 @@ class Moves:
         return tuple(ordered)
 
     def chain(self, prob: Prob, slowly: bool) -> Proof:
-        draft = Draft(self.kernel, prob).apply(ChainRule(tuple((e,) for e in self.causes_first(prob.targets))))
+        draft = Draft(self.kernel, prob).apply(ChainRule(tuple((e,) for e in self.in_written_order(prob.targets))))
         if slowly and self.kernel.exists(draft.term):
             draft.end_line()
         return self.reduce_all(draft).proof()

@@ -36,6 +36,10 @@ def has_repeats(events: Events) -> bool:
     return len(set(variables(events))) < len(events)
 
 
+def causes_first(graph: Graph, events: Events) -> Events:
+    return tuple(sorted(events, key=lambda event: graph.rank[event.variable]))
+
+
 class ProbabilityRule(Rule):
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         self.require(isinstance(term, Prob) and not term.drawn, "it needs a plain probability")
@@ -52,8 +56,8 @@ class Conditioning(ProbabilityRule):
 
     def result(self, prob: Prob, graph: Graph) -> Term:
         self.require(prob.observations, "there is no evidence")
-        joint = sorted(prob.targets + prob.observations, key=lambda event: graph.rank[event.variable])
-        return Div(Prob(tuple(joint), prob.actions), Prob(prob.observations, prob.actions))
+        joint = causes_first(graph, prob.targets + prob.observations)
+        return Div(Prob(joint, prob.actions), Prob(prob.observations, prob.actions))
 
 
 @dataclass(frozen=True)
@@ -151,10 +155,11 @@ class Factorisation(ProbabilityRule):
         self.require(not prob.observations, "it needs a joint with no evidence")
         self.require(not has_repeats(prob.events) and all(e.is_point for e in prob.events), "each needs one state")
         seen = {event.variable: replace(event, do=False) for event in prob.events}
-        parents = [graph.parents[name] for name in variables(prob.targets)]
+        targets = causes_first(graph, prob.targets)
+        parents = [graph.parents[name] for name in variables(targets)]
         self.require(all(name in seen for names in parents for name in names), "a parent is missing")
         return multiply(
-            [Prob((t,), tuple(seen[name] for name in names)) for t, names in zip(prob.targets, parents, strict=True)]
+            [Prob((t,), tuple(seen[name] for name in names)) for t, names in zip(targets, parents, strict=True)]
         )
 
 

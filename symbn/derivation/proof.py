@@ -36,6 +36,11 @@ class Rule(ABC):
     supposes: ClassVar[bool] = False
     """Whether the lines from here on hold only at some values of the parameters."""
 
+    @property
+    def gives_value(self) -> bool:
+        """Whether it puts numbers or parameters in for what it rewrites."""
+        return False
+
     @abstractmethod
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
         """The term that this one equals. Raises `ProofError` if the rule does not apply."""
@@ -89,6 +94,7 @@ class Kernel:
         self.engine = engine
         self.model = engine.model
         self.graph = engine.model.graph
+        self.evaluator = Evaluator(engine, read_tables=True)
         self._replayed: set[Proof] = set()
 
     def apply(self, term: Term, application: Application) -> Term:
@@ -113,8 +119,7 @@ class Kernel:
         return True
 
     def _values(self, term: Term, indices: tuple[Index, ...]) -> list[Any]:
-        evaluator = Evaluator(self.engine, read_tables=True)
-        return [evaluator.value(term, at) for at in assignments(self.model, indices)]
+        return [self.evaluator.value(term, at) for at in assignments(self.model, indices)]
 
     def _keeps_value(self, left: Term, line: Term) -> bool:
         """A logarithm is not continuous at 0, so where there are zeros the two are simply compared."""

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import takewhile
 from typing import TypeAlias
 
 from symbn import limits
@@ -12,9 +13,11 @@ from symbn.derivation.measure_rules import NoWeight, Totality
 from symbn.derivation.moves import Kind, Moves
 from symbn.derivation.proof import Kernel, Proof
 from symbn.errors import SymbnError
+from symbn.limits import Limit
 from symbn.model.meaning import table_of
 from symbn.notation.terms import (
     Event,
+    Factor,
     Index,
     LambdaMax,
     MeanDelta,
@@ -24,6 +27,7 @@ from symbn.notation.terms import (
     Prob,
     Sum,
     Term,
+    Unknown,
     free_indices,
     has_logs,
     probabilities,
@@ -33,7 +37,6 @@ from symbn.notation.terms import (
 )
 from symbn.notation.text import text
 
-Unknown: TypeAlias = Prob | Measure
 Family: TypeAlias = Hashable
 _READABLE = 24
 """The most probabilities that a line may grow to."""
@@ -51,29 +54,30 @@ def size(term: Term) -> int:
 
 
 class Textbook:
-    def __init__(self, kernel: Kernel, known: Iterable[Unknown], compact: bool) -> None:
+    def __init__(self, kernel: Kernel, known: Iterable[Unknown], moves: Callable[..., Moves]) -> None:
         self.kernel = kernel
         self.known = set(map(family, known))
-        self.moves = Moves(kernel, self.is_final, compact)
+        self.moves = moves(kernel, self.is_final)
 
     def is_final(self, term: Unknown) -> bool:
-        return bool(isinstance(term, Prob) and table_of(self.kernel.model, term)) or family(term) in self.known
+        is_entry = isinstance(term, Prob) and table_of(self.kernel.model, term)
+        return bool(is_entry) or isinstance(term, Factor) or family(term) in self.known
 
     def open_terms(self, term: Term) -> list[tuple[Place, Unknown]]:
         return [(place, part) for place, part in unknowns(term) if not self.is_final(part)]
 
-    def derive(self, term: Term, lines: int | None) -> tuple[Proof, list[Proof]]:
+    def derive(self, term: Term, lines: int | None, most_lemmas: Limit = limits.LEMMAS) -> tuple[Proof, list[Proof]]:
         """The main chain, and the lemmas in the order that a reader meets them."""
         shared: set[Family] = set()
         while True:
             main, in_place = self.chain(term, shared, lines)
             if lines is not None and len(main.steps) >= lines:
                 return main, []
-            lemmas = self.lemmas(main.right)
+            lemmas = self.lemmas(main.right, most_lemmas)
             in_place.update(family(lemma.left) for lemma in lemmas)
             twice = {each for each, count in in_place.items() if count > 1} - shared
             if not twice:
-                return self.close(main, lemmas), lemmas
+                return main, lemmas
             shared |= twice
 
     def chain(self, term: Term, shared: set[Family] | None, lines: int | None = None) -> tuple[Proof, Counter[Family]]:
@@ -92,7 +96,9 @@ class Textbook:
             if kind >= Kind.CHAIN and () not in moves:
                 probs = Counter(proof.left for proof in moves.values() if isinstance(proof.left, Prob))
                 grown = size(draft.term) + sum(size(proof.right) - 1 for proof in moves.values())
-                crowded = grown > _READABLE or (kind > Kind.CHAIN if has_logs(term) else shared is None)
+                crowded = (
+                    kind is Kind.LEMMA or grown > _READABLE or (kind > Kind.CHAIN if has_logs(term) else shared is None)
+                )
                 waiting = {family(p) for p, n in probs.items() if crowded or n > 1 or family(p) in (shared or ())}
                 if waiting:
                     left_over |= waiting
@@ -115,7 +121,7 @@ class Textbook:
         found = {}
         for place, prob in self.open_terms(draft.term):
             if not isinstance(prob, Prob):
-                if not place:  # within a longer line, it is left to a lemma
+                if not place and isinstance(prob, Measure):  # within a longer line, it is left to a lemma
                     return Kind.TIDY, {place: self.moves.unfold(prob)}
                 continue
             kind, proof = self.moves.next(prob, not place, free + draft.bound_at(place))
@@ -142,7 +148,7 @@ class Textbook:
                 draft.apply(Expansion(), place)
         draft.end_line()
 
-    def lemmas(self, term: Term) -> list[Proof]:
+    def lemmas(self, term: Term, most: Limit) -> list[Proof]:
         """The hardest term goes first, so that all the uses of an easier one are known by its turn."""
         lemmas: list[Proof] = []
         uses: dict[Family, list[Unknown]] = {}
@@ -152,7 +158,7 @@ class Textbook:
                     uses.setdefault(family(prob), []).append(prob)
             if not uses:
                 return lemmas
-            limits.LEMMAS.check(len(lemmas) + 1, "the derivation", "stop it with steps or known")
+            most.check(len(lemmas) + 1, "the derivation", "use the method elimination")
             hardest = max(uses, key=lambda each: self._difficulty(uses[each][0]))
             lemmas.append(self.chain(_generalise(uses.pop(hardest)), None)[0])
             term = lemmas[-1].right
@@ -168,7 +174,7 @@ class Textbook:
         """Put the lemmas' results into the main chain, if the line can be read then."""
         if has_logs(main.left):
             return main
-        draft = Draft(self.kernel, main)
+        draft, lemmas = Draft(self.kernel, main), list(map(before_naming, lemmas))
         while found := self.open_terms(draft.term):
             for place, prob in found:
                 rule = lemma_for(prob, lemmas, free_indices(main.left) + draft.bound_at(place))
@@ -177,6 +183,16 @@ class Textbook:
             if size(draft.term) > _READABLE:
                 return main
         return draft.proof()
+
+
+def names_factors(term: Term) -> bool:
+    return any(isinstance(part, Factor) for _, part in unknowns(term))
+
+
+def before_naming(proof: Proof) -> Proof:
+    """The part of an elimination that names no factor."""
+    steps = tuple(takewhile(lambda step: not names_factors(step.result), proof.steps))
+    return proof if steps == proof.steps else Proof(proof.left, steps)
 
 
 def drop_weightless(draft: Draft) -> Draft:

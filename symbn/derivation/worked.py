@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import islice
 
 from symbn.derivation.algebra_rules import Arithmetic, Expansion, Inference, Lemma, Substitution, Supposing
 from symbn.derivation.draft import Draft
 from symbn.derivation.proof import Kernel, Proof
 from symbn.derivation.textbook import drop_weightless, lemma_for
-from symbn.inference.evaluate import Evaluator
 from symbn.model.meaning import table_of
 from symbn.notation.terms import (
     Add,
     Div,
+    Factor,
     Infinity,
     Least,
     Log,
@@ -28,7 +29,6 @@ from symbn.notation.terms import (
     factors,
     free_indices,
     instantiate,
-    probabilities,
     summands,
     unknowns,
     walk,
@@ -40,6 +40,7 @@ MOST_CASES = 18
 """A formula with more cases than this is not worked through one case at a time."""
 
 _MOST_VALUES = 120
+_LONG_NUMBER = 18
 
 
 class Worker:
@@ -49,7 +50,6 @@ class Worker:
         self.kernel = kernel
         self.lemmas = lemmas
         self.cases: dict[Proof, dict[Term, Proof]] = {}
-        self._evaluator = Evaluator(kernel.engine, read_tables=True)
 
     def case(self, rule: Lemma, as_fraction: bool = False) -> Proof:
         """The value of a lemma at fixed states. With no free index, that continues the lemma itself."""
@@ -61,7 +61,8 @@ class Worker:
                 self._infer(draft, (), as_fraction)
             else:
                 self._put_values_in(draft)
-                do_arithmetic(draft.end_line(), as_fraction)
+                # Very long numbers are not worth a line of their own.
+                do_arithmetic(draft if has_long_numbers(draft.term) else draft.end_line(), as_fraction)
             cases[left] = draft.proof()
         return cases[left]
 
@@ -86,28 +87,36 @@ class Worker:
                 self._infer(draft, place, as_fraction=False)
 
     def _infer(self, draft: Draft, place: Place, as_fraction: bool) -> None:
-        value = self._evaluator.value(draft.at(place))
+        value = self.kernel.evaluator.value(draft.at(place))
         draft.apply(Inference(spell(value, () if as_fraction else self._habit(draft.at(place)))), place)
 
     def _habit(self, term: Term) -> Iterable[Term]:
         """How the tables of the term's targets were typed."""
-        for _, prob in probabilities(term):
-            for row in self.kernel.model.tables[prob.targets[0].variable].rows.values():
-                yield from (entry.written for entry in row if entry)
-                break
+        for _, part in unknowns(term):
+            if isinstance(part, Factor):
+                yield from self._habit(part.definition.body)
+            elif isinstance(part, Prob):
+                for row in islice(self.kernel.model.tables[part.targets[0].variable].rows.values(), 1):
+                    yield from (entry.written for entry in row if entry)
 
 
 def do_arithmetic(draft: Draft, as_fraction: bool) -> None:
     """Numbers are worked from the inside out, a layer to a line. Symbols go straight to their closed form."""
     like = () if as_fraction else [draft.term]
-    numeric = not any(isinstance(part, Parameter | Prob) for _, part in walk(draft.term))
+    numeric = not has_long_numbers(draft.term) and not any(
+        isinstance(part, Parameter | Prob) for _, part in walk(draft.term)
+    )
     while numeric and (layer := dict(_innermost(draft.term))) and () not in layer:
         for place, part in layer.items():
             draft.apply(Arithmetic(spell(calculate(part), [part])), place)
         draft.end_line()
-    result = spell(Evaluator(draft.kernel.engine, read_tables=True).value(draft.term), like)
+    result = spell(draft.kernel.evaluator.value(draft.term), like)
     if text(result) != text(draft.term) or unknowns(draft.term):
         draft.apply(Arithmetic(result)).end_line()
+
+
+def has_long_numbers(term: Term) -> bool:
+    return any(isinstance(part, Number) and len(part.text) > _LONG_NUMBER for _, part in walk(term))
 
 
 def _is_literal(term: Term) -> bool:

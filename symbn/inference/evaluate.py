@@ -17,7 +17,7 @@ from symbn.inference.extremes import Extremes
 from symbn.inference.information import Measures
 from symbn.inference.order import members
 from symbn.inference.rings import Ring
-from symbn.model.meaning import locate, table_of
+from symbn.model.meaning import table_of
 from symbn.model.model import Model
 from symbn.notation.terms import (
     Add,
@@ -25,6 +25,7 @@ from symbn.notation.terms import (
     Div,
     Entropy,
     Events,
+    Factor,
     Index,
     Infinity,
     Information,
@@ -43,7 +44,6 @@ from symbn.notation.terms import (
     factors,
     free_indices,
     has_logs,
-    instantiate,
     multiply,
     variables,
 )
@@ -119,6 +119,9 @@ class Evaluator:
                 return self._probability(term, at)
             case Sum():
                 return self._sum(term, at)
+            case Factor(definition, events):
+                states = (event.state for event in bind(events, at))
+                return self.value(definition.body, dict(zip(definition.indices, states, strict=True)))  # type: ignore[arg-type]
             case Log(argument):
                 value = self.value(argument, at)
                 (self.divisors if isinstance(argument, Prob) else self.logged).append(value)
@@ -185,9 +188,10 @@ class Evaluator:
         return known[key]
 
     def _probability(self, prob: Prob, at: States) -> Any:
-        if self.read_tables and table_of(self.engine.model, prob):
-            table, setting, state = locate(self.engine.model, instantiate(prob, at))
-            return table.values(setting)[table.variable.position[state]]
+        if self.read_tables and (table := table_of(self.engine.model, prob)):
+            states = {event.variable: event.state[0] for event in bind(prob.events, at)}  # type: ignore[index]
+            row = table.values(tuple(states[parent.name] for parent in table.parents))
+            return row[table.variable.position[states[table.variable.name]]]
         engine = self.engine.drawing(variables(prob.drawn))
         given = evidence_of(engine, prob.given, at, variables(prob.actions))
         if (engine, given.key()) not in self.evidence:

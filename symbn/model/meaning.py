@@ -1,6 +1,6 @@
 """What a written term means in a model, and the way back to how people write it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from symbn.errors import SymbnError
@@ -13,6 +13,7 @@ from symbn.notation.terms import (
     Entropy,
     Event,
     Except,
+    Factor,
     Guarantee,
     Independent,
     Index,
@@ -69,16 +70,12 @@ def resolve(model: Model, term: Term, ranging: bool = False, other_side: Term | 
     return visit(term, frozenset(map(exact, free_indices(term)) if ranging else ()))
 
 
-def _exact_names(model: Model, names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(model.variable(name).name for name in names))
-
-
 def _measure(model: Model, term: Entropy | Information | Delta | MeanDelta) -> Term:
-    given = _exact_names(model, term.given)
+    given = model.variables(term.given)
     if isinstance(term, Entropy):
-        return Entropy(_exact_names(model, term.targets), given)
+        return Entropy(model.variables(term.targets), given)
     if isinstance(term, Information):
-        return Information(_exact_names(model, term.left), _exact_names(model, term.right), given)
+        return Information(model.variables(term.left), model.variables(term.right), given)
     cause, effect = model.variable(term.cause).name, model.variable(term.effect).name
     if cause == effect or cause in given or effect in given:
         raise SymbnError(f"{text(term)} needs two different variables, and neither may be given")
@@ -131,7 +128,7 @@ def resolve_condition(model: Model, condition: Condition) -> Condition:
         case Compare(left, sign, right):
             return Compare(resolve(model, left, other_side=right), sign, resolve(model, right, other_side=left))
         case Independent(left, right, given):
-            return Independent(*(_exact_names(model, names) for names in (left, right, given)))
+            return Independent(*(model.variables(names) for names in (left, right, given)))
         case Guarantee(sparsity):
             return Guarantee(sparsity and resolve(model, sparsity))
     return replace(condition, operands=tuple(resolve_condition(model, part) for part in condition.operands))
@@ -148,6 +145,8 @@ def abbreviate(model: Model, term: Term, ranging: Collection[Index] = ()) -> Ter
     def visit(term: Term, indices: frozenset[Index]) -> Term:
         if isinstance(term, Prob):
             return Prob(*(tuple(shorten(e, indices) for e in side) for side in (term.targets, term.given)))
+        if isinstance(term, Factor):
+            return Factor(term.definition, tuple(shorten(event, indices) for event in term.events))
         inner = indices.union(term.indices) if isinstance(term, Sum) else indices
         return with_children(term, [visit(child, inner) for child in children(term)])
 

@@ -61,6 +61,12 @@ class Model:
             raise SymbnError(f"unknown variable {name}; {choices(name, self.tables, 'variables')}")
         return self.tables[found].variable
 
+    def variables(self, names: str | Iterable[str]) -> tuple[str, ...]:
+        """The exact names of one variable or several, each once."""
+        listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        exact = dict.fromkeys(self.variable(name).name for name in listed)
+        return tuple(sorted(exact) if isinstance(names, set | frozenset) else exact)
+
     def parameter(self, name: str) -> str:
         if name not in self.parameters:
             hint = choices(name, self.parameters, "parameters")

@@ -167,6 +167,23 @@ class LambdaMax:
     pass
 
 
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """An intermediate factor of an elimination, as a function of some indices."""
+
+    number: int
+    indices: tuple[Index, ...]
+    body: Term
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A defined factor, at one event for each of its indices."""
+
+    definition: Definition
+    events: Events
+
+
 @dataclass(frozen=True)
 class Weight:
     """How often ENCO intervenes on a variable, relative to the others. It is set, never evaluated."""
@@ -175,7 +192,10 @@ class Weight:
 
 
 Measure: TypeAlias = Entropy | Information | Delta | MeanDelta | LambdaMax
-Term: TypeAlias = Number | Parameter | Prob | Sum | Add | Mul | Neg | Div | Pow | Log | Least | Infinity | Measure
+Term: TypeAlias = (
+    Number | Parameter | Prob | Sum | Add | Mul | Neg | Div | Pow | Log | Least | Infinity | Measure | Factor
+)
+Unknown: TypeAlias = Prob | Measure | Factor
 Key: TypeAlias = Prob | Parameter | Weight
 """What can be given a value."""
 INFINITY = Infinity()
@@ -278,9 +298,9 @@ def probabilities(term: Term) -> list[tuple[Place, Prob]]:
     return [(place, part) for place, part in walk(term) if isinstance(part, Prob)]
 
 
-def unknowns(term: Term) -> list[tuple[Place, Prob | Measure]]:
+def unknowns(term: Term) -> list[tuple[Place, Unknown]]:
     """The parts that get their values from the model's tables."""
-    return [(place, part) for place, part in walk(term) if isinstance(part, Prob | Measure)]
+    return [(place, part) for place, part in walk(term) if isinstance(part, Unknown)]
 
 
 def has_logs(term: Term) -> bool:
@@ -326,7 +346,7 @@ def free_indices(term: Term) -> tuple[Index, ...]:
     """In reading order."""
     found: Iterable[Index]
     match term:
-        case Prob():
+        case Prob() | Factor():
             found = (event.state for event in term.events if isinstance(event.state, Index))
         case Sum(indices, body):
             found = (index for index in free_indices(body) if index not in indices)
@@ -358,6 +378,8 @@ def instantiate(term: Term, binding: Binding) -> Term:
     match term:
         case Prob(targets, given):
             return Prob(bind(targets, binding), bind(given, binding))
+        case Factor(definition, events):
+            return Factor(definition, bind(events, binding))
         case Sum(indices, body):
             inner = {index: state for index, state in binding.items() if index not in indices}
             arriving = [state for state in binding.values() if isinstance(state, Index)]

@@ -14,6 +14,7 @@ from symbn.notation.terms import (
     Entropy,
     Event,
     Except,
+    Factor,
     Guarantee,
     Independent,
     Index,
@@ -62,6 +63,8 @@ class Text:
     comma = ", "
     arrow = " -> "
     infinity = "∞"
+    continued = ""
+    """What ends a row in the middle of a number. With nothing, numbers are never broken."""
 
     def __call__(self, tree: Term | Condition) -> str:
         if isinstance(tree, Condition):
@@ -75,7 +78,7 @@ class Text:
                 return [self.number(term.text)]
             case Parameter(name):
                 return [self.parameter(name)]
-            case Prob():
+            case Prob() | Factor():
                 return [self.probability(term)]
             case Sum(indices, body):
                 return [self.sum(indices), *self.enclose(body, isinstance(body, Add | Neg), broken)]
@@ -133,7 +136,7 @@ class Text:
         """Whether two factors read well with no sign between them."""
         return isinstance(right, Log) or (
             not any(isinstance(term, Number | Parameter | Pow) for term in (left, right))
-            and any(isinstance(term, Prob | Sum) for term in (left, right))
+            and any(isinstance(term, Prob | Factor | Sum) for term in (left, right))
         )
 
     def enclose(self, term: Term, needed: bool, broken: bool) -> list[Part]:
@@ -160,11 +163,17 @@ class Text:
         inside = ",".join(map(self.index, indices))
         return f"sum_{{{inside}}} " if len(indices) > 1 else f"sum_{inside} " if indices else "sum "
 
-    def probability(self, term: Prob) -> str:
+    def probability(self, term: Prob | Factor) -> str:
+        letter, comma, bar = self.call(term)
+        sides = (term.targets, term.given) if isinstance(term, Prob) else (term.events,)
+        inside = bar.join(comma.join(map(self.event, side)) for side in sides if side)
+        return f"{letter}({inside})" if inside or isinstance(term, Prob) else letter
+
+    def call(self, term: Prob | Factor) -> tuple[str, str, str]:
+        """The letter before the bracket, and the comma and the bar inside it."""
         spelt_out = any(isinstance(event.state, tuple | Except) for event in term.events)
-        comma, bar = (", ", " | ") if spelt_out and self.bar == " | " else (",", "|")
-        sides = (comma.join(map(self.event, side)) for side in (term.targets, term.given) if side)
-        return f"P({bar.join(sides)})"
+        letter = "P" if isinstance(term, Prob) else f"f{term.definition.number}"
+        return (letter, ", ", " | ") if spelt_out else (letter, ",", "|")
 
     def measure(self, term: Measure) -> str:
         if isinstance(term, LambdaMax):
@@ -233,18 +242,28 @@ class Text:
         return word
 
     def condition(self, condition: Condition) -> str:
+        return "".join(part if isinstance(part, str) else self(part) for part in self.condition_parts(condition))
+
+    def condition_parts(self, condition: Condition) -> list[Part | Condition]:
         match condition:
             case Compare(left, sign, right):
-                return f"{self(left)} {self.relation(sign)} {self(right)}"
+                return [left, f" {self.relation(sign)} ", right]
             case Independent(left, right, given):
-                text = self.names(left) + self.independent + self.names(right)
-                return text + self.bar + self.names(given) if given else text
+                return [
+                    self.names(left) + self.independent,
+                    self.names(right) + (self.bar + self.names(given)) * bool(given),
+                ]
             case Guarantee(sparsity):
-                return f"{self.function('enco')}({self(sparsity) if sparsity else ''})"
+                return [f"{self.function('enco')}({self(sparsity) if sparsity else ''})"]
             case Logic("not", (operand,)):
-                return f"{self.word('not ')}({self(operand)})"
-        texts = (f"({self(part)})" if isinstance(part, Logic) else self(part) for part in condition.operands)
-        return self.word(f" {condition.connective} ").join(texts)
+                return [f"{self.word('not ')}(", operand, ")"]
+        parts: list[Part | Condition] = []
+        for operand in condition.operands:
+            parts += (
+                self.word(f" {condition.connective} "),
+                *(("(", operand, ")") if isinstance(operand, Logic) else (operand,)),
+            )
+        return parts[1:]
 
 
 text = Text()

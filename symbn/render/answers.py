@@ -1,8 +1,9 @@
 """Values, tables and verdicts as blocks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import inf
+from typing import Any
 
 from symbn.algebra.forms import Finite, symbols_in
 from symbn.algebra.quantities import Quantity
@@ -33,8 +34,10 @@ from symbn.render.document import (
     Equation,
     Grid,
     Line,
+    Name,
     Paragraph,
     Phrase,
+    Sign,
     State,
     Verbatim,
     decimal,
@@ -85,20 +88,21 @@ def equation(left: Term, value: Quantity, digits: int) -> Equation:
 
 def grid(left: Term, axes: Sequence[Index], cells: Mapping[tuple[str, ...], Quantity | None], digits: int) -> Grid:
     def row(states: tuple[str, ...], value: Quantity | None) -> tuple[Phrase, ...]:
-        rounded = tuple(span for line in decimal(value, digits) for span in (f"{line.relation} ", line.right))
+        rounded = tuple(span for line in decimal(value, digits) for span in (Sign(line.relation), " ", line.right))
         return (
             *((State(state),) for state in states),
             ("undefined" if value is None else spell(value),),
             rounded,
         )
 
-    return Grid((*((axis,) for axis in axes), (left,), ()), tuple(row(*cell) for cell in cells.items()))
+    header = *((Name(axis.variable) if not axis.primes else axis,) for axis in axes), (left,), ()
+    return Grid(header, tuple(row(*cell) for cell in cells.items()), ends_in_decimals=True)
 
 
-def verdict(model: Model, condition: Condition, finding: Finding, digits: int) -> Iterator[Block]:
-    yield Paragraph((f"{finding.verdict}: ", condition))
-    if finding.reason:
-        yield Paragraph((Verbatim(finding.reason),))
+def verdict(
+    model: Model, condition: Condition, finding: Finding, digits: int, as_asked: Callable[[Any], Any]
+) -> Iterator[Block]:
+    yield Paragraph((f"{finding.verdict}: ", as_asked(condition)))
     above = model.graph.ancestors(variables(mentioned(model, condition)))
     idle = {name for variable, table in model.tables.items() if variable not in above for name in table.free_entries()}
     if point := [[Compare(Parameter(n), "=", spell(value))] for n, value in finding.point.items() if n not in idle]:
@@ -108,4 +112,6 @@ def verdict(model: Model, condition: Condition, finding: Finding, digits: int) -
         sides = finding.comparison.left, finding.comparison.right
         for side, value in zip(sides, finding.sides, strict=True):
             if not symbols_in(value) and any(not isinstance(part, Number | Div | Neg) for _, part in walk(side)):
-                yield equation(side, value, digits)
+                yield equation(as_asked(side), value, digits)
+    if finding.reason:
+        yield Paragraph((Verbatim(finding.reason),))

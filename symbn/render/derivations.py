@@ -1,7 +1,10 @@
 """A derivation as blocks, with reasons that a student can read."""
 
+import math
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
 
 from symbn.algebra.quantities import Quantity
 from symbn.derivation import algebra_rules as algebra
@@ -9,15 +12,40 @@ from symbn.derivation import measure_rules as measures
 from symbn.derivation import probability_rules as probability
 from symbn.derivation.derive import Derived, Section
 from symbn.derivation.proof import Proof, Rule, Step
+from symbn.derivation.worked import has_long_numbers
 from symbn.inference.engine import Engine
-from symbn.inference.evaluate import Evaluator
+from symbn.inference.evaluate import Evaluator, States, assignments
 from symbn.model.meaning import abbreviate, table_of
 from symbn.model.model import Model
-from symbn.notation.terms import Compare, Index, Number, Parameter, Prob, Term, free_indices, unknowns
+from symbn.notation.terms import Compare, Event, Factor, Number, Parameter, Prob, Term, free_indices, unknowns
 from symbn.notation.text import text
-from symbn.render.document import Block, Equation, Line, Paragraph, Phrase, decimal, joined
-from symbn.render.latex import latex
-from symbn.render.writers import Plain
+from symbn.notation.values import spell
+from symbn.render.document import (
+    Block,
+    Equation,
+    Grid,
+    Line,
+    Name,
+    Paragraph,
+    Phrase,
+    State,
+    decimal,
+    joined,
+    with_sign,
+)
+from symbn.render.latex import Latex
+from symbn.render.writer import Plain
+
+_FEW_FACTORS = 8
+_MOST_CELLS = {"result": 0, "many": 8, "main": 64, "all": 1024}
+"""The largest table of a factor that is shown, by detail. Among many factors only small ones are."""
+
+
+class Options(NamedTuple):
+    reasons: bool
+    digits: int
+    detail: str
+
 
 _NAMES: dict[type[Rule], str] = {
     probability.Conditioning: "definition of conditional probability",
@@ -27,9 +55,11 @@ _NAMES: dict[type[Rule], str] = {
     probability.Merging: "events on the same variable",
     probability.Factorisation: "factorisation of the network",
     probability.Drawing: "draw the intervention, then do it",
-    measures.Definition: "definition",
+    measures.Unfolding: "definition",
     measures.Divergence: "an expected KL divergence, so not negative",
     measures.NoWeight: "terms of weight 0 are 0",
+    algebra.Distribution: "push the sums inward",
+    algebra.Naming: "name the factors, from the inside out",
     algebra.Cancelling: "cancel",
     algebra.Expansion: "write out the sum",
     algebra.Substitution: "values from the tables",
@@ -45,18 +75,18 @@ def _reason(model: Model, rule: Rule) -> Phrase:
         case probability.Independence(claim):
             return (claim,)
         case probability.Exchange(claim):
-            return ("no back door from ", Index(claim.right[0]), " is open")
+            return ("no back door from ", Name(claim.right[0]), " is open")
         case probability.Inaction(claim):
-            return ("setting ", Index(claim.right[0]), " has no effect")
+            return ("setting ", Name(claim.right[0]), " has no effect")
         case measures.Separation(claim):
             return ("zero by d-separation: ", claim)
         case measures.Idleness(dropped):
-            return ("d-separation removes ", *joined([Index(name)] for name in dropped))
+            return ("d-separation removes ", *joined([Name(name)] for name in dropped))
         case measures.Totality(index):
             return ("the sum over ", index, " is 1")
         case algebra.Supposing(values):
             return ("at ", *joined([Compare(Parameter(name), "=", value)] for name, value in values))
-        case algebra.Lemma(proof) if unknowns(proof.right):
+        case algebra.Lemma(proof) if not rule.gives_value:
             return ("the formula for ", abbreviate(model, proof.left))
         case algebra.Lemma():
             return ("values found below",)
@@ -83,15 +113,17 @@ def right_sides(model: Model, proof: Proof) -> list[Term]:
     return [abbreviate(model, step.result, free_indices(proof.left)) for step in proof.steps]
 
 
-def _equation(engine: Engine, proof: Proof, reasons: bool, digits: int, inline: bool = False) -> Equation:
-    model, lines = engine.model, []
+def _equation(evaluator: Evaluator, proof: Proof, reasons: bool, digits: int, inline: bool = False) -> Equation:
+    model, lines = evaluator.engine.model, []
     for step, right in zip(proof.steps, right_sides(model, proof), strict=True):
         remarks = tuple(_reason(model, each.rule) for each in step.applications if _is_remarkable(each.rule))
         in_full = (reasons and not inline) or not step.applications
         lines.append(Line(right, "=", _reasons(model, step) if in_full else remarks))
     if not isinstance(proof.right, Number):
         shown = {text(line.right) for line in lines[-2:]}
-        lines += (line for line in decimal(closed_value(engine, proof), digits) if text(line.right) not in shown)
+        lines += (
+            line for line in decimal(closed_value(evaluator.engine, proof), digits) if text(line.right) not in shown
+        )
     return Equation(abbreviate(model, proof.left), tuple(lines), inline)
 
 
@@ -100,23 +132,80 @@ def closed_value(engine: Engine, proof: Proof) -> Quantity | None:
     return None if unknowns(proof.right) or free_indices(proof.left) else Evaluator(engine).value(proof.right)
 
 
-def _section(engine: Engine, section: Section, reasons: bool, digits: int) -> Iterator[Block]:
-    yield _equation(engine, section.proof, reasons, digits)
+def _factor_table(evaluator: Evaluator, factor: Factor, digits: int) -> Iterator[Block]:
+    """The last index runs across the columns. Long numbers are rounded."""
+    model, indices = evaluator.engine.model, factor.definition.indices
+    habit = [e.written for table in model.tables.values() for row in islice(table.rows.values(), 1) for e in row if e]
+
+    def cell(at: States) -> Phrase:
+        exact = spell(value := evaluator.value(factor, at), habit)
+        return (
+            with_sign(rounded[0])
+            if len(text(exact).lstrip("0.")) > digits + 2 and (rounded := decimal(value, digits))
+            else (exact,)
+        )
+
+    across = list(assignments(model, indices[-1:]))
+    corner: list[Phrase] = [(Name(index.variable), ":") for index in indices[-1:]]
+    columns: list[Phrase] = [(State(state),) for at in across for (state,) in at.values()]
+    rows = (
+        (
+            *((State(state),) for (state,) in down.values()),
+            *[()] * len(corner),
+            *(cell({**down, **at}) for at in across),
+        )
+        for down in assignments(model, indices[:-1])
+    )
+    yield Grid((*((Name(index.variable),) for index in indices[:-1]), *corner, *(columns or [(factor,)])), tuple(rows))
+
+
+def _factors(evaluator: Evaluator, proof: Proof, detail: str, digits: int) -> Iterator[Block]:
+    """Each factor's definition and, if there are values and not too many, its table."""
+    model = evaluator.engine.model
+    rules = [each.rule for step in proof.steps for each in step.applications if isinstance(each.rule, algebra.Naming)]
+    if not rules or (detail == "result" and not unknowns(proof.right)):
+        return
+    has_values = not any(table.free_count for table in model.tables.values())
+    largest = _MOST_CELLS[detail] if len(rules) <= _FEW_FACTORS or detail == "all" else _MOST_CELLS["many"]
+    yield Paragraph(("with the factors" if len(rules) > 1 else "with the factor",))
+    for definition in (rule.definition for rule in rules):
+        factor = Factor(definition, tuple(Event(index.variable, index) for index in definition.indices))
+        yield Equation(factor, (Line(abbreviate(model, definition.body, free_indices(proof.left))),))
+        if has_values and math.prod(model.tables[index.variable].shape[-1] for index in definition.indices) <= largest:
+            yield from _factor_table(evaluator, factor, digits)
+
+
+def _rounded(equation: Equation) -> Equation:
+    """A very long number on the way to the result is shown only as its decimal."""
+    lines = equation.lines
+    if len(lines) > 1 and lines[-1].is_decimal and has_long_numbers(lines[-2].right):
+        return replace(equation, lines=(*lines[:-2], lines[-1]))
+    return equation
+
+
+def _section(evaluator: Evaluator, section: Section, options: Options, is_main: bool) -> Iterator[Block]:
+    shorten = (lambda equation: equation) if is_main or options.detail == "all" else _rounded
+    yield shorten(_equation(evaluator, section.proof, options.reasons, options.digits))
+    if not free_indices(section.proof.left) or not section.cases or options.detail != "result":
+        yield from _factors(evaluator, section.proof, options.detail, options.digits)
     if section.cases:
         yield Paragraph(("so that",))
-        yield from (_equation(engine, case, reasons, digits, inline=True) for case in section.cases)
+        yield from (
+            shorten(_equation(evaluator, case, options.reasons, options.digits, inline=True)) for case in section.cases
+        )
 
 
-def blocks(derived: Derived, reasons: bool, digits: int) -> Iterator[Block]:
-    yield from _section(derived.engine, derived.main, reasons, digits)
+def blocks(derived: Derived, options: Options) -> Iterator[Block]:
+    evaluator = Evaluator(derived.engine, read_tables=True)
+    yield from _section(evaluator, derived.main, options, is_main=True)
     for position, lemma in enumerate(derived.lemmas):
         opening = "and" if position else "where"
-        indices = joined([index] for index in free_indices(lemma.proof.left))
+        indices = joined([Name(index.variable)] for index in free_indices(lemma.proof.left))
         yield Paragraph((f"{opening}, for each state of ", *indices, ",") if indices else (opening,))
-        yield from _section(derived.engine, lemma, reasons, digits)
+        yield from _section(evaluator, lemma, options, is_main=False)
 
 
-def data(model: Model, section: Section) -> dict[str, Any]:
+def data(model: Model, section: Section, latex: Latex) -> dict[str, Any]:
     def chain(proof: Proof) -> dict[str, Any]:
         left = abbreviate(model, proof.left)
         lines = [
@@ -126,4 +215,10 @@ def data(model: Model, section: Section) -> dict[str, Any]:
         ranging = [text.index(index) for index in free_indices(left)]
         return {"left": {"text": text(left), "latex": latex(left)}, "for_each": ranging, "lines": lines}
 
-    return chain(section.proof) | {"cases": [chain(case) for case in section.cases]}
+    rules = (each.rule for step in section.proof.steps for each in step.applications)
+    factors = {
+        f"f{rule.definition.number}": text(abbreviate(model, rule.definition.body))
+        for rule in rules
+        if isinstance(rule, algebra.Naming)
+    }
+    return chain(section.proof) | {"factors": factors, "cases": [chain(case) for case in section.cases]}

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import TypeAlias
 
 from symbn.algebra import quantities
 from symbn.algebra.quantities import Quantity
+from symbn.model.graph import Graph
 from symbn.notation.terms import Condition, Index, Neg, Number, Term
 
 DIGITS = 6
@@ -19,13 +21,27 @@ class State:
 
 
 @dataclass(frozen=True)
+class Name:
+    """A variable as such, not one of its values."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Sign:
+    """A relation or an arrow."""
+
+    sign: str
+
+
+@dataclass(frozen=True)
 class Verbatim:
     """A message that may quote the user's names."""
 
     message: str
 
 
-Span: TypeAlias = str | Term | Condition | Index | State | Verbatim
+Span: TypeAlias = str | Term | Condition | Index | Name | State | Sign | Verbatim
 """A string is the project's own prose. Users' text is only ever inside the other kinds."""
 
 Phrase: TypeAlias = tuple[Span, ...]
@@ -36,6 +52,7 @@ class Line:
     right: Term
     relation: str = "="
     reasons: tuple[Phrase, ...] = ()
+    is_decimal: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +80,21 @@ class Caption:
 class Grid:
     header: tuple[Phrase, ...]
     rows: tuple[tuple[Phrase, ...], ...]
+    title: Phrase = ()
+    ends_in_decimals: bool = False
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A graph with some variables shaded and a path highlighted. Plain text leaves one out that `is_aside`."""
+
+    graph: Graph
+    shaded: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+    is_aside: bool = False
+
+    def highlights(self, parent: str, child: str) -> bool:
+        return any({parent, child} == set(pair) for pair in pairwise(self.path))
 
 
 @dataclass(frozen=True)
@@ -70,7 +102,7 @@ class Items:
     items: tuple[Phrase, ...]
 
 
-Block: TypeAlias = Equation | Paragraph | Items | Caption | Grid
+Block: TypeAlias = Equation | Paragraph | Items | Picture | Caption | Grid
 
 
 def joined(phrases: Iterable[Sequence[Span]], separator: str = ", ") -> Phrase:
@@ -93,7 +125,12 @@ def decimal(value: Quantity | None, digits: int = DIGITS) -> tuple[Line, ...]:
 
 def decimal_line(shown: str, exact: bool) -> Line:
     number = Number(abs(Fraction(Decimal(shown))), shown.removeprefix("-"))
-    return Line(Neg(number) if shown.startswith("-") else number, "=" if exact else "≈")
+    return Line(Neg(number) if shown.startswith("-") else number, "=" if exact else "≈", is_decimal=True)
+
+
+def with_sign(line: Line) -> Phrase:
+    """For a table's cell: the value, marked if it is rounded."""
+    return (Sign("≈"), " ", line.right) if line.relation == "≈" else (line.right,)
 
 
 def decimal_text(value: Quantity | None, digits: int = DIGITS) -> str | None:

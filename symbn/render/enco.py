@@ -10,7 +10,7 @@ from symbn.enco.report import DEFAULT_SPARSITY, Report
 from symbn.enco.rows import Case, Row
 from symbn.inference.decide import Verdict
 from symbn.model.measures import Family
-from symbn.notation.terms import ZERO, Compare, Condition, Index, LambdaMax, Least, Logic, Number, Parameter, Term
+from symbn.notation.terms import ZERO, Compare, Condition, LambdaMax, Least, Logic, Number, Parameter, Term
 from symbn.notation.text import text
 from symbn.notation.values import spell
 from symbn.render.answers import not_zero
@@ -20,11 +20,14 @@ from symbn.render.document import (
     Grid,
     Items,
     Line,
+    Name,
     Paragraph,
     Phrase,
+    Sign,
     Verbatim,
     decimal_line,
     joined,
+    with_sign,
 )
 
 LAMBDA = Parameter("λ")
@@ -35,7 +38,7 @@ _WORDS = {Verdict.HOLDS: "met", Verdict.FAILS: "not met"}
 
 
 def _pair(family: Family) -> Phrase:
-    return Index(family.cause), " -> ", Index(family.effect)
+    return Name(family.cause), " ", Sign("->"), " ", Name(family.effect)
 
 
 def _readable(case: Case) -> Term | None:
@@ -54,7 +57,7 @@ def _value(case: Case, digits: int) -> Phrase:
         return ()
     shown = case.decimal(digits)
     line = decimal_line(*shown) if shown else Line(spell(case.value))
-    return ("≈ ", line.right) if line.relation == "≈" else (line.right,)
+    return with_sign(line)
 
 
 def as_condition(need: Need) -> Condition:

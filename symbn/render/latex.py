@@ -1,11 +1,18 @@
-"""Terms in LaTeX, in the style of lecture notes."""
+"""Terms in LaTeX, in an author's notation."""
 
 import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 
+from symbn.model.model import Model
 from symbn.notation.parser import parse_term
 from symbn.notation.terms import (
     Add,
     Div,
+    Event,
+    Factor,
     Index,
     Log,
     Measure,
@@ -17,15 +24,18 @@ from symbn.notation.terms import (
     Sum,
     Term,
     children,
+    free_indices,
     names_entry,
     walk,
+    with_children,
 )
 from symbn.notation.text import Part, Text
-from symbn.render.names import symbol, upright
+from symbn.render import metrics
+from symbn.render.names import symbol, upright, within_pdflatex
+from symbn.render.style import Style
 
-_RELATIONS = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "≈": r"\approx"}
-
-
+_RELATIONS = {"!=": r"\neq", "<=": r"\leq", ">=": r"\geq", "≈": r"\approx", "->": r"\to", "<-": r"\leftarrow"}
+_PROBABILITY = {"Pr": r"\Pr", "mathbb": r"\mathbb{P}"}
 _FUNCTIONS = {
     "ln": r"\ln",
     "min": r"\min",
@@ -37,7 +47,7 @@ _FUNCTIONS = {
 
 
 def _is_numeric(term: Term) -> bool:
-    return not any(isinstance(part, Parameter | Prob | Log | Measure) for _, part in walk(term))
+    return not any(isinstance(part, Parameter | Prob | Log | Measure | Factor) for _, part in walk(term))
 
 
 def _is_word(term: Term) -> bool:
@@ -45,44 +55,136 @@ def _is_word(term: Term) -> bool:
     return isinstance(base, Parameter) and not names_entry(base.name) and symbol(base.name) == upright(base.name)
 
 
+def as_written(term: Term, bound: frozenset[Index] = frozenset()) -> Term:
+    """For text with no model, and for the names of entries: a bare variable that no sum binds is true."""
+    if isinstance(term, Prob):
+        bare = [index for index in free_indices(term) if index not in bound and not index.primes]
+        sides = (
+            tuple(replace(e, state=True) if e.state in bare else e for e in side) for side in (term.targets, term.given)
+        )
+        return Prob(*sides)
+    inner = bound.union(term.indices) if isinstance(term, Sum) else bound
+    return with_children(term, [as_written(child, inner) for child in children(term)])
+
+
 class Latex(Text):
-    negation = r"\sim "
+    """With a model, it knows the states behind `X` and `~X`, and keeps apart names that would print alike."""
+
     times = r" \cdot "
     independent = r" \perp "
     bar = r" \mid "
     arrow = r" \to "
     infinity = r"\infty"
+    continued = r"{\backslash}"
+
+    def __init__(self, style: Style | None = None, model: Model | None = None, for_web: bool = False) -> None:
+        self.style, self.model = style or Style(), model
+        self._portable: Callable[[str], str] = str if for_web else within_pdflatex
+
+    @cached_property
+    def _spellings(self) -> tuple[Counter[str], Counter[str], Counter[str]]:
+        """How many variables, lower-case variables and parameters share each spelling."""
+        names, parameters = (self.model.tables, self.model.parameters) if self.model else ((), ())
+        return Counter(map(symbol, names)), Counter(symbol(n.lower()) for n in names), Counter(map(symbol, parameters))
+
+    def _symbol(self, name: str, taken: Counter[str]) -> str:
+        if name in self.style.names:
+            return self.style.names[name]
+        return self._portable(upright(name) if taken[symbol(name)] > 1 and "_" in name else symbol(name))
+
+    def name(self, name: str) -> str:
+        return self._symbol(name, self._spellings[0])
+
+    def lower(self, name: str) -> str:
+        """The variable's name where it stands for a value."""
+        if name in self.style.names:
+            own = self.style.names[name]
+            return (
+                own.lower()
+                if re.fullmatch(r"[A-Z](_\d)?", own) and own.lower() not in self.style.names.values()
+                else own
+            )
+        return self.name(name) if self._spellings[1][symbol(name.lower())] > 1 else self._portable(symbol(name.lower()))
+
+    def parameter(self, name: str) -> str:
+        return self(as_written(parse_term(name))) if names_entry(name) else self._symbol(name, self._spellings[2])
+
+    def state(self, state: str) -> str:
+        return self._portable(upright(state))
+
+    def index(self, index: Index) -> str:
+        lowered = self.style.case == "lower" or self._names_its_value(index.variable)
+        return (self.lower if lowered else self.name)(index.variable) + "'" * index.primes
+
+    def _names_its_value(self, name: str) -> bool:
+        """Whether a variable that ranges is written X = x."""
+        return (
+            self.style.states == "explicit"
+            and bool(re.fullmatch(r"[A-Z](_.*)?", self.name(name)))
+            and self.lower(name) != self.name(name)
+        )
+
+    def call(self, term: Prob | Factor) -> tuple[str, str, str]:
+        if isinstance(term, Factor):
+            return f"f_{{{term.definition.number}}}", ", " if self.style.bar == "mid" else ",", ""
+        letter = _PROBABILITY.get(self.style.probability, self.style.probability)
+        return (letter, ", ", self.bar) if self.style.bar == "mid" else (letter, ",", "|")
+
+    def event(self, event: Event) -> str:
+        written = self._event(event)
+        return self.action(written) if event.do else written
+
+    def _event(self, event: Event) -> str:
+        name, state, states = event.variable, event.state, self.style.states
+        table = self.model.tables.get(name) if self.model else None
+        truth = table.variable.truth if table else {True: "1", False: "0"}
+        if isinstance(state, Index):
+            return f"{self.name(name)} = {self.index(state)}" if self._names_its_value(name) else self.index(state)
+        if states != "bare" and isinstance(state, tuple) and len(state) == 1 and state[0] in truth.values():
+            state = state[0] == truth[True]
+        value = (self.lower if self.style.case == "lower" else self.name)(name)
+        if states == "superscript" and (isinstance(state, bool) or (event.is_point and isinstance(state, tuple))):
+            above = str(int(state)) if isinstance(state, bool) else self.state(state[0])
+            return f"{value}^{above}" if len(above) == 1 else f"{value}^{{{above}}}"
+        if not isinstance(state, bool):
+            written = super().event(Event(name, state))
+            return (
+                written.replace("=", " = ", 1)
+                if states == "explicit" and "=" not in self.name(name) and event.is_point and isinstance(state, tuple)
+                else written
+            )
+        if states == "explicit":
+            return f"{self.name(name)} = {self.state(truth[state])}"
+        if states == "signed":
+            return f"{'+' if state else '-'}{value}"
+        if state:
+            return value
+        if self.style.negation == "bar":
+            return rf"\bar{{{value}}}" if len(value) == 1 else rf"\overline{{{value}}}"
+        return rf"\{self.style.negation} {value}"
 
     def loose(self, factor: Term, broken: bool) -> bool:
         return isinstance(factor, Add | Neg)
 
     def adjoin(self, left: Term, right: Term) -> bool:
-        first = right.base if isinstance(right, Pow) else right
+        if isinstance(right, Log):
+            return True
+        starts_with_digit = _is_numeric(right.base if isinstance(right, Pow) else right)
         mixed_number = isinstance(left, Number) and isinstance(right, Div)
-        return isinstance(right, Log) or not (
-            _is_numeric(first)
-            or mixed_number
-            or (_is_word(left) and not isinstance(right, Add))
-            or (_is_word(right) and not isinstance(left, Number))
-        )
+        runs_on = (_is_word(left) and not isinstance(right, Add)) or (_is_word(right) and not isinstance(left, Number))
+        # With p for probability, p (1 - p) must not look like one.
+        looks_like_call = self.style.probability == "p" and left == Parameter("p") and isinstance(right, Add)
+        return not (starts_with_digit or mixed_number or runs_on or looks_like_call)
 
     def enclose(self, term: Term, needed: bool, broken: bool) -> list[Part]:
         if needed and any(isinstance(part, Div | Sum) for _, part in walk(term)):
             # \left and \right must be on one row.
-            return [r"\Bigl( ", term, r" \Bigr)"] if broken else [r"\left( ", term, r" \right)"]
+            return [r"\Bigl(", term, r"\Bigr)"] if broken else [r"\left( ", term, r" \right)"]
         return super().enclose(term, needed, broken)
 
     def fraction(self, term: Div, broken: bool) -> list[Part]:
         if broken:
-            return [
-                r"\Bigl[ ",
-                term.numerator,
-                r" \Bigr]",
-                r" \Big/ ",
-                r"\Bigl[ ",
-                term.denominator,
-                r" \Bigr]",
-            ]
+            return [r"\Bigl[", term.numerator, r"\Bigr]", r" \Big/ ", r"\Bigl[", term.denominator, r"\Bigr]"]
         return [r"\frac{", term.numerator, "}{", term.denominator, "}"]
 
     def exponent(self, term: Term) -> str:
@@ -101,15 +203,6 @@ class Latex(Text):
     def action(self, event: str) -> str:
         return rf"\mathrm{{do}}({event})"
 
-    def name(self, name: str) -> str:
-        return symbol(name)
-
-    def parameter(self, name: str) -> str:
-        return self(parse_term(name)) if names_entry(name) else symbol(name)
-
-    def state(self, state: str) -> str:
-        return upright(state)
-
     def number(self, text: str) -> str:
         scientific = re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
         return scientific.replace("%", r"\%")
@@ -121,17 +214,9 @@ class Latex(Text):
         return rf"\text{{{word}}}"
 
     def width(self, part: Part) -> float:
-        """In characters of about half an em."""
         if isinstance(part, Div):
-            return max(map(self.width, children(part))) + 0.5
-        if not isinstance(part, str):
-            return sum(map(self.width, self.parts(part)))
-        seen = re.sub(r"\\(mathrm|text|left|right|Big[lr]?)(?![a-z])|[{}_^]", "", part.replace(r"\qquad", "." * 7))
-        seen = re.sub(r"\\(ln|to|min|max|Delta|sim|sum|perp|approx|in|neq|times)\b", "=", seen)
-        seen = re.sub(r"\\[a-zA-Z]*", ".", seen)
-        return sum(_WIDTHS.get(c, 1.7 if c.isupper() else 1.05) for c in seen)
+            return max(map(self.width, children(part))) + 4.2
+        return metrics.width(part) if isinstance(part, str) else sum(map(self.width, self.parts(part)))
 
-
-_WIDTHS = {" ": 0.3, "=": 2.6, "+": 2.0, "-": 2.0, "(": 0.8, ")": 0.8, "|": 0.6, ".": 0.6, ",": 0.9}
 
 latex = Latex()

@@ -100,3 +100,18 @@ def symbol(name: str) -> str:
         return letter
     indices = ",".join(_letter(part) or upright(part) for part in below.split("_"))
     return f"{letter}_{indices}" if len(indices) == 1 else f"{letter}_{{{indices}}}"
+
+
+_LETTERS = "ßæœøłÆŒØŁıȷ°±×÷§¶©®£¥€µ‘’“”–—…¡¿"
+_ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+
+
+def within_pdflatex(latex: str) -> str:
+    """Name by its code point any character that pdflatex has no glyph for in its basic fonts."""
+
+    def replaced(found: re.Match[str]) -> str:
+        base, *marks = list(unicodedata.normalize("NFD", found[0]))
+        accented = base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS and ord(found[0]) < 0x180
+        return found[0] if found[0] in _LETTERS or accented else f"[U+{ord(found[0]):04X}]"
+
+    return re.sub(r"[^\x00-\x7f]", replaced, latex)

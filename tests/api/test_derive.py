@@ -86,3 +86,29 @@ def test_a_ranging_variable_gives_sums_with_primed_copies():
 def test_bad_requests(query, options, message):
     with pytest.raises(symbn.SymbnError, match=message):
         symbn.derive(FORK, query, **options)
+
+
+BURGLARY = symbn.example("burglary")
+
+
+def test_elimination_as_a_course_teaches_it():
+    derivation = symbn.derive(BURGLARY, "P(B|J,M)", order=["A", "E"])
+    shown = derivation.text()
+    assert "= P(B) sum_E P(E) sum_A P(A|B,E) P(J|A) P(M|A)" in shown
+    assert "f2(B) = sum_E P(E) f1(B,E)" in shown
+    assert "0.598525  0.59223" in shown
+    assert texts(derivation)[2] == "0.00059224259 / (0.00059224259 + 0.001491857649)"
+    assert not any("f_" in line for line in symbn.derive(BURGLARY, "P(J)", method="elimination").lines)
+
+
+def test_the_default_turns_to_elimination_when_the_textbook_would_be_long():
+    chain = symbn.parse(" -> ".join(f"X{k}" for k in range(25)))
+    assert "f1(" not in symbn.derive(chain, "P(X3)").text()
+    assert "f24(" in symbn.derive(chain, "P(X24)").text()
+
+
+def test_detail():
+    result, main, everything = (texts(symbn.derive(FORK, "P(Z|Y)", detail=each)) for each in ("result", "main", "all"))
+    assert result == main[-1:]
+    assert [line for line in everything if line in main] == main
+    assert "sum_X P(Z|X,Y) P(X|Y)" in everything

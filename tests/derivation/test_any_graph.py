@@ -43,6 +43,12 @@ def check_ends_at_entries(derivation, oracle):
     assert len(set(lefts)) == len(lefts)
 
 
+def random_options(random, oracle):
+    order = random.sample(list(oracle.states), random.randint(1, len(oracle.states)))
+    method = random.choice([{}, {"method": "textbook"}, {"method": "elimination"}, {"order": order}])
+    return {**method, "detail": random.choice(["main", "main", "all", "result"])}
+
+
 @given(randoms)
 def test_worked_examples(random):
     oracle = random_oracle(random, random.randint(1, 5), zeros=random.random() < 0.6)
@@ -53,10 +59,11 @@ def test_worked_examples(random):
         with pytest.raises(symbn.UndefinedError):
             symbn.derive(oracle.network(), text(prob), sums=sums)
         return
-    derivation = symbn.derive(oracle.network(), text(prob), sums=sums)
+    derivation = symbn.derive(oracle.network(), text(prob), sums=sums, **random_options(random, oracle))
     check_lines(derivation, oracle)
     assert fraction(derivation.value) == expected
     assert derivation.steps[-1].text == str(expected)
+    assert derivation.latex(reasons=True)
 
 
 @given(randoms)
@@ -67,7 +74,9 @@ def test_bare_graphs(random):
         expected = oracle.value(prob)
     except UndefinedError:
         return
-    derivation = symbn.derive(net.symbolic(), text(prob), sums=random.choice(["expanded", "compact"]))
+    derivation = symbn.derive(
+        net.symbolic(), text(prob), sums=random.choice(["expanded", "compact"]), **random_options(random, oracle)
+    )
     check_lines(derivation, oracle)
     check_ends_at_entries(derivation, oracle)
     for step in derivation.steps:
@@ -84,7 +93,7 @@ def test_queries_whose_variables_range(random):
         symbn.query(oracle.network(), text(prob))
     except symbn.UndefinedError:
         return
-    derivation = symbn.derive(oracle.network(), text(prob))
+    derivation = symbn.derive(oracle.network(), text(prob), **random_options(random, oracle))
     check_lines(derivation, oracle)
     assert derivation.text()
 
@@ -94,7 +103,7 @@ def test_closed_forms_and_their_substitution(random):
     oracle = random_oracle(random, random.randint(1, 4), zeros=False)
     net, prob = parametric(random, oracle), random_prob(random, oracle, fancy=False)
     point = {name: random.choice(["1/3", "0.25", "3/5"]) for name in net.parameters}
-    derivation = symbn.derive(net, text(prob))
+    derivation = symbn.derive(net, text(prob), method=random.choice(["textbook", "elimination"]))
     assert symbn.query(net, derivation.steps[-1].text) == derivation.value
     substituted = derivation.subs(point)
     assert substituted.lines[: len(derivation.lines)] == derivation.lines

@@ -11,7 +11,7 @@ from symbn.derivation import probability_rules as r
 from symbn.derivation.proof import Application, Kernel, Proof, Rule, Step
 from symbn.model.meaning import resolve
 from symbn.notation.parser import parse_question, parse_term
-from symbn.notation.terms import ONE, Add, Index
+from symbn.notation.terms import ONE, Add, Definition, Factor, Index
 
 NET = symbn.parse(
     """
@@ -22,7 +22,7 @@ NET = symbn.parse(
 
 
 def term(text):
-    return resolve(NET._model, parse_term(text))
+    return resolve(NET._model, parse_term(text)) if isinstance(text, str) else text
 
 
 def events(text):
@@ -41,6 +41,7 @@ claim = parse_question
 SUMMED = step("P(G)", r.Marginalisation((Index("X"),)), "sum_X P(G, X)")
 AT_A = ((Index("G"), ("a",)),)
 SUPPOSED = step("p", a.Supposing((("p", ONE),)), "1")
+NAMED = Definition(1, (Index("G"),), term("sum_X P(G, X)"))
 TRUE_STEPS = [
     ("P(Y | Z)", r.Conditioning(), "P(Y, Z) / P(Z)"),
     ("P(Y, Z | X)", r.ChainRule((events("Y"), events("Z"))), "P(Y | X) P(Z | Y, X)"),
@@ -59,12 +60,14 @@ TRUE_STEPS = [
     ("P(~X)", a.Substitution(), "0.7"),
     ("P(Z)", a.Inference(term("0.22")), "0.22"),
     ("0.3 p + 0.2 p", a.Arithmetic(term("p/2")), "p/2"),
-    ("H(Y | X)", m.Definition(), "-sum_{X,Y} P(X, Y) ln P(Y | X)"),
+    ("H(Y | X)", m.Unfolding(), "-sum_{X,Y} P(X, Y) ln P(Y | X)"),
     ("I(Y; Z | X)", m.Separation(claim("Y _|_ Z | X")), "0"),
     ("delta(G -> K | Z, X, do(G))", m.Idleness(("Z",)), "delta(G -> K | X, do(G))"),
     ("delta(X -> Z, do(X))", m.Divergence(), "delta(X -> Z, do(X))"),
     ("sum_{Y,Z} P(do(Y)) P(Z)", m.Totality(Index("Y")), "sum_Z P(Z)"),
     ("P(~X, Y) ln P(Z | ~X, Y)", m.NoWeight(), "0"),
+    ("sum_{X,Y} P(X) P(Y | X)", a.Distribution(Index("Y")), "sum_X P(X) sum_Y P(Y | X)"),
+    ("sum_X P(G, X)", a.Naming(NAMED), Factor(NAMED, events("G"))),
     ("1 - p", a.Supposing((("p", ONE),)), "1 - 1"),
 ]
 
@@ -128,7 +131,7 @@ def test_a_wrong_result_or_place_is_rejected(left, rule, right):
         ("0.3 + 0.3", a.Arithmetic(term("0.5")), "0.5"),
         ("0 / 0", a.Arithmetic(ONE), "1"),
         ("P(Z)", a.Arithmetic(term("0.22")), "0.22"),
-        ("P(X)", m.Definition(), "P(X)"),
+        ("P(X)", m.Unfolding(), "P(X)"),
         ("I(Y; Z)", m.Separation(claim("Y _|_ Z")), "0"),
         ("I(Y; Z)", m.Separation(claim("Y _|_ Z | X")), "0"),
         ("delta(G -> K | X, do(G))", m.Idleness(("X",)), "delta(G -> K, do(G))"),
@@ -136,6 +139,9 @@ def test_a_wrong_result_or_place_is_rejected(left, rule, right):
         ("sum_Z P(Z) P(X | Z)", m.Totality(Index("Z")), "1"),
         ("sum_Z P(X | Z)", m.Totality(Index("Z")), "1"),
         ("P(X) ln P(Z)", m.NoWeight(), "0"),
+        ("sum_X P(X) P(Y | X)", a.Distribution(Index("Y")), "sum_X P(X)"),
+        ("sum_X P(G, ~Y, X)", a.Naming(NAMED), Factor(NAMED, events("G"))),
+        ("sum_X P(G, X)", a.Naming(replace(NAMED, indices=())), "1"),
         ("p P(Y)", a.Supposing((("p", ONE),)), "1 P(Y)"),
     ],
     ids=rule_name,

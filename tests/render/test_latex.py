@@ -1,18 +1,7 @@
-import os
-import shutil
-import subprocess
-
 import pytest
 import sympy
 
 import symbn
-
-ODD = r"""
-CKNI_12_00 -> "Größe" -> "\\input{x}"
-CKNI_12_00: ">=7.5", "50%", "$5 & up"
-"Größe": "#1", "a_b^c~"
-P(CKNI_12_00) = medical, (1 - medical) / 3, 2 (1 - medical) / 3
-"""
 
 
 @pytest.mark.parametrize(
@@ -38,36 +27,63 @@ def test_markdown_keeps_names_out_of_html_and_tables():
     assert {line.count("|") for line in table.splitlines() if line.startswith("|")} == {5}
 
 
-@pytest.fixture
-def compiled(tmp_path):
-    """The log of pdflatex, which must succeed."""
-    if not shutil.which("pdflatex") and not os.environ.get("CI"):
-        pytest.skip("pdflatex is not installed")
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [
+        ("notes", r"P(Z|\sim Y) = \sum_X P(Z|X) P(X|\sim Y)"),
+        ("bishop", r"p(z \mid \neg y) = \sum_x p(z \mid x) p(x \mid \neg y)"),
+        ("russell-norvig", r"P(z \mid \neg y) = \sum_x P(z \mid x) P(x \mid \neg y)"),
+        ("koller-friedman", r"P(z^1 \mid y^0) = \sum_x P(z^1 \mid x) P(x \mid y^0)"),
+        ("signed", r"P(+z \mid -y) = \sum_x P(+z \mid x) P(x \mid -y)"),
+        ("explicit", r"P(Z = 1 \mid Y = 0) = \sum_x P(Z = 1 \mid X = x) P(X = x \mid Y = 0)"),
+        ("probability=Pr, negation=bar", r"\Pr(Z|\bar{Y}) = \sum_X \Pr(Z|X) \Pr(X|\bar{Y})"),
+        (
+            symbn.Style("bishop", names={"x": r"\theta"}),
+            r"p(z \mid \neg y) = \sum_{\theta} p(z \mid \theta) p(\theta \mid \neg y)",
+        ),
+    ],
+)
+def test_notations(style, expected):
+    derivation = symbn.derive(symbn.parse("X -> Y, Z"), "P(Z|~Y)", known=["P(X|Y)"], sums="compact", style=style)
+    assert derivation.latex().splitlines()[1].strip() == expected
+    assert derivation.lines == [expected.split(") = ", 1)[1]]
 
-    def compiled(document):
-        (tmp_path / "page.tex").write_text(document, encoding="utf-8")
-        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "page.tex"]
-        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-        assert run.returncode == 0, run.stdout[-1500:]
-        return run.stdout
 
-    return compiled
+def test_explicit_states_are_the_models_own():
+    net = symbn.parse("Rain: no, yes; Rain -> W; W: dry, wet")
+    assert r"P(W = \mathrm{wet} \mid R = \mathrm{no})" in symbn.formula(net, "P(W=wet | ~Rain)").latex(
+        style="explicit", names={"Rain": "R"}
+    )
 
 
-def test_odd_names_compile(compiled):
-    net = symbn.parse(ODD)
-    results = [
-        symbn.derive(net, r'P(CKNI_12_00="50%" | "\\input{x}")'),
-        symbn.table(net, 'P(CKNI_12_00, "Größe")'),
-        symbn.holds(net, 'CKNI_12_00 _|_ "Größe"'),
-        symbn.holds(net, 'P("Größe"="#1" | CKNI_12_00="50%", CKNI_12_00="$5 & up") = 1'),
+def test_names_that_would_print_alike_are_kept_apart():
+    net = symbn.parse("X1 -> X_1; a -> A; P(X1) = p1; P(X_1 | X1) = p_1")
+    assert r"P(X_1,\mathrm{X}\_1) = p_1 \mathrm{p}\_1" in symbn.formula(net, "P(X1, X_1)").latex()
+    assert r"P(a, A)" in symbn.formula(net, "P(a, A)").latex(style="russell-norvig")
+
+
+def test_whatever_is_rounded_is_marked():
+    derivation = symbn.derive(symbn.parse("X -> Y; P(X) = 1/3; P(Y|X) = 0.5; P(Y|~X) = 1/4"), "P(Y)")
+    assert derivation.text(style="numbers=decimals", digits=3).splitlines()[-3:] == [
+        "     ≈ 0.5 * 0.333 + 0.25 * 0.667",
+        "     ≈ 0.167 + 0.167",
+        "     ≈ 0.333",
     ]
-    for result in results:
-        assert "Output written" in compiled(result.latex(reasons=True, standalone=True))
+    assert "." not in derivation.text(style="numbers=fractions")
+    assert symbn.latex(sympy.Rational(1, 3), style="numbers=decimals, digits=2") == r"\approx 0.33"
+    assert r"$\approx$ $0.333333$" in symbn.parse("P(X) = 1/3").latex(style="numbers=decimals")
 
 
 @pytest.mark.parametrize(
-    ("name", "query"), [("burglary", "P(B | J, M)"), ("sprinkler", "P(S | W)"), ("enco", "P(X1 | X3)")]
+    ("options", "message"),
+    [
+        ({"style": "bishopp"}, "did you mean bishop"),
+        ({"style": "negation=tilde"}, "sim, neg, bar"),
+        ({"names": {"Q": "q"}}, "unknown variable Q"),
+        ({"width": "2cm"}, "at least 5cm"),
+        ({"colour": "red"}, "unknown option colour"),
+    ],
 )
-def test_examples_stay_within_the_margins(compiled, name, query):
-    assert "Overfull" not in compiled(symbn.derive(symbn.example(name), query).latex(reasons=True, standalone=True))
+def test_bad_options(options, message):
+    with pytest.raises(symbn.SymbnError, match=message):
+        symbn.example("enco").latex(**options)

@@ -1,0 +1,154 @@
+"""d-separation path by path, and the sets that separate."""
+
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import combinations, pairwise
+from typing import Any
+
+from symbn.model.graph import Graph
+
+_SOURCE, _SINK = 0, 1
+
+
+class Meeting(StrEnum):
+    """How two arrows meet at a variable."""
+
+    HEAD_TO_TAIL = "head-to-tail"
+    TAIL_TO_TAIL = "tail-to-tail"
+    HEAD_TO_HEAD = "head-to-head"
+
+
+@dataclass(frozen=True)
+class Junction:
+    """`opened_by` is the observed variable that opens a collider: itself, or its nearest observed descendant."""
+
+    variable: str
+    kind: Meeting
+    is_observed: bool
+    opened_by: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.opened_by is not None if self.kind is Meeting.HEAD_TO_HEAD else not self.is_observed
+
+
+@dataclass(frozen=True)
+class Path:
+    """`forward` says of each arrow whether it points along the path."""
+
+    variables: tuple[str, ...]
+    forward: tuple[bool, ...]
+    junctions: tuple[Junction, ...]
+
+    @property
+    def is_open(self) -> bool:
+        return all(junction.is_open for junction in self.junctions)
+
+    def __str__(self) -> str:
+        steps = (f" {'->' if way else '<-'} {name}" for way, name in zip(self.forward, self.variables[1:], strict=True))
+        return self.variables[0] + "".join(steps)
+
+
+def paths(graph: Graph, left: Sequence[str], right: Sequence[str], given: Collection[str]) -> Iterator[Path]:
+    """A shortest open path if there is one, then the others, shortest first. Each is found only when asked for."""
+    import networkx
+
+    openers = _openers(graph, given)
+    first = _open_route(graph, left, right, given, openers)
+    if first:
+        yield _explained(graph, first, given, openers)
+    links: Any = networkx.DiGraph([*((_SOURCE, name) for name in left), *((name, _SINK) for name in right)])
+    for name in graph.order:
+        if name not in right:
+            links.add_edges_from(
+                (name, other) for other in (*graph.parents[name], *graph.children[name]) if other not in left
+            )
+    for route in (
+        networkx.shortest_simple_paths(links, _SOURCE, _SINK) if networkx.has_path(links, _SOURCE, _SINK) else ()
+    ):
+        if route[1:-1] != first:
+            yield _explained(graph, route[1:-1], given, openers)
+
+
+def _openers(graph: Graph, given: Iterable[str]) -> dict[str, str]:
+    nearest = {name: name for name in given}
+    waiting = deque(nearest)
+    while waiting:
+        name = waiting.popleft()
+        for parent in graph.parents[name]:
+            if parent not in nearest:
+                nearest[parent] = nearest[name]
+                waiting.append(parent)
+    return nearest
+
+
+def _open_route(
+    graph: Graph, left: Sequence[str], right: Sequence[str], given: Collection[str], openers: Collection[str]
+) -> list[str]:
+    """Breadth first, over a variable and whether an arrow's head reached it. A shortest open walk has no loop."""
+    came_from: dict[tuple[str, bool], tuple[str, bool] | None] = {(name, False): None for name in left}
+    waiting = deque(came_from)
+    while waiting:
+        name, by_head = here = waiting.popleft()
+        if name in right:
+            route, step = [], [here]
+            while step[0]:
+                route.append(step[0][0])
+                step = [came_from[step[0]]]  # type: ignore[list-item]
+            return route[::-1]
+        upward = name in openers if by_head else name not in given
+        moves = [(parent, False) for parent in graph.parents[name] if upward]
+        for move in moves + [(child, True) for child in graph.children[name] if name not in given]:
+            if move not in came_from:
+                came_from[move] = here
+                waiting.append(move)
+    return []
+
+
+def _explained(graph: Graph, route: Sequence[str], given: Collection[str], openers: dict[str, str]) -> Path:
+    forward = tuple(here in graph.parents[there] for here, there in pairwise(route))
+    junctions = []
+    for name, (arrives, leaves) in zip(route[1:-1], pairwise(forward), strict=True):
+        kind = Meeting.HEAD_TO_TAIL if arrives == leaves else Meeting.HEAD_TO_HEAD if arrives else Meeting.TAIL_TO_TAIL
+        junctions.append(
+            Junction(name, kind, name in given, openers.get(name) if kind is Meeting.HEAD_TO_HEAD else None)
+        )
+    return Path(tuple(route), forward, tuple(junctions))
+
+
+def smallest_separators(graph: Graph, left: Sequence[str], right: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """Every smallest set that d-separates the two: the minimum cuts of their ancestors' moral graph."""
+    import networkx
+
+    above = sorted(graph.ancestors([*left, *right]), key=graph.rank.__getitem__)
+    flow: Any = networkx.DiGraph(
+        [*((_SOURCE, (name, "in")) for name in left), *(((name, "out"), _SINK) for name in right)]
+    )
+    for name in above:
+        for first, second in combinations((name, *graph.parents[name]), 2):
+            flow.add_edges_from([((first, "out"), (second, "in")), ((second, "out"), (first, "in"))])
+    # Each other smallest set lacks a member of one already found, so forbid those members in turn.
+    waiting, size = deque([frozenset((*left, *right))]), None
+    tried, found = set(waiting), set()
+    while waiting:
+        forbidden = waiting.popleft()
+        flow.add_edges_from(
+            ((name, "in"), (name, "out"), {"capacity": len(above) if name in forbidden else 1}) for name in above
+        )
+        value, (reached, _) = networkx.minimum_cut(flow, _SOURCE, _SINK)
+        if value >= len(above) or size not in (None, value):
+            continue
+        size, cut = value, tuple(name for name in above if (name, "in") in reached and (name, "out") not in reached)
+        if cut not in found:
+            found.add(cut)
+            yield cut
+        waiting += (each for name in cut if (each := forbidden | {name}) not in tried)
+        tried.update(waiting)
+
+
+def markov_blanket(graph: Graph, name: str) -> tuple[str, ...]:
+    """Its parents, its children and their other parents."""
+    spouses = (parent for child in graph.children[name] for parent in graph.parents[child])
+    return tuple(sorted({*graph.parents[name], *graph.children[name], *spouses} - {name}, key=graph.rank.__getitem__))

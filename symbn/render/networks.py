@@ -1,0 +1,59 @@
+"""A network as blocks: its graph, the factorisation of its joint, and its tables."""
+
+import itertools
+from collections.abc import Iterator
+
+from symbn.model.model import Model
+from symbn.model.table import Table
+from symbn.notation.terms import Compare, Event, Index, Parameter, Prob, multiply
+from symbn.notation.values import spell
+from symbn.render.document import Block, Equation, Grid, Line, Name, Paragraph, Phrase, State, joined
+
+
+def _ranging(name: str, do: bool = False) -> Event:
+    return Event(name, Index(name), do)
+
+
+def family_of(table: Table) -> Prob:
+    return Prob((_ranging(table.variable.name, table.drawn),), tuple(_ranging(each.name) for each in table.parents))
+
+
+def factorisation(model: Model) -> Equation:
+    order = model.graph.order
+    return Equation(Prob(tuple(map(_ranging, order))), (Line(multiply([family_of(model.tables[v]) for v in order])),))
+
+
+def _grid(table: Table) -> Grid:
+    """A row for each setting of the parents and a column for each state, or the other way round for a root."""
+    variable = table.variable
+
+    def entries(setting: tuple[str, ...]) -> list[Phrase]:
+        row, values = table.row(setting), table.values(setting)
+        positions = map(variable.position.__getitem__, variable.reading_order)
+        return [(entry.written if (entry := row[k]) else spell(values[k]),) for k in positions]
+
+    if not table.parents and len(variable.states) > 3:
+        rows = zip(((State(state),) for state in variable.reading_order), entries(()), strict=True)
+        return Grid(((Name(variable.name),), (family_of(table),)), tuple(rows))
+    header: tuple[Phrase, ...] = (
+        *((Name(each.name),) for each in table.parents),
+        *((State(state),) for state in variable.reading_order),
+    )
+    body = ((*((State(state),) for state in setting), *entries(setting)) for setting in table.settings(true_first=True))
+    return Grid(header, tuple(body), title=(family_of(table),))
+
+
+def tables(model: Model) -> Iterator[Block]:
+    """Only those that have an entry. The others would say nothing."""
+    everything = itertools.chain(map(model.tables.__getitem__, model.graph.order), model.interventions.values())
+    yield from (_grid(table) for table in everything if table.rows)
+    ranges = [
+        (
+            Compare(spell(bounds.low), "<" if bounds.low_open else "<=", Parameter(name)),
+            " and ",
+            Compare(Parameter(name), "<" if bounds.high_open else "<=", spell(bounds.high)),
+        )
+        for name, bounds in model.ranges.items()
+    ]
+    if ranges:
+        yield Paragraph(("Here ", *joined(ranges), "."))

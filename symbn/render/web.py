@@ -1,0 +1,76 @@
+"""Blocks for Markdown files and notebooks, in the LaTeX that MathJax and KaTeX share."""
+
+import base64
+import math
+from collections.abc import Iterable
+
+from symbn.render import images
+from symbn.render.document import Block, Equation, Grid, Phrase, Picture
+from symbn.render.tex import Mathematical
+
+WIDTH = 480.0
+
+
+class Markdown(Mathematical):
+    def block(self, block: Block) -> str:
+        # A name such as <b> must not reach a Markdown renderer as HTML.
+        return super().block(block).replace("{<}", r"{\lt}").replace("{>}", r"{\gt}")
+
+    def equation(self, equation: Equation) -> str:
+        return f"$$\n{self.display(equation, 'aligned').lstrip()}\n$$"
+
+    def grid(self, grid: Grid) -> str:
+        rows = ((self.phrase(cell).replace("|", r"\vert ") for cell in row) for row in (grid.header, *grid.rows))
+        head, *body = ("| " + " | ".join(row) + " |" for row in rows)
+        table = "\n".join([head, "|---" * len(grid.header) + "|", *body])
+        return f"{self.phrase(grid.title)}\n\n{table}" if grid.title else table
+
+    def picture(self, picture: Picture) -> str:
+        """In Mermaid, which GitHub and most editors draw."""
+        number = {name: position for position, name in enumerate(picture.graph.parents)}
+        lines = [
+            f'n{k}(["{"".join(c if c.isalnum() else f"#{ord(c)};" for c in name)}"])' for name, k in number.items()
+        ]
+        for child, parents in picture.graph.parents.items():
+            lines += (
+                f"n{number[p]} {'==>' if picture.highlights(p, child) else '-->'} n{number[child]}" for p in parents
+            )
+        lines += (f"style n{number[name]} fill:#ccc" for name in picture.shaded)
+        return "\n    ".join(["```mermaid\ngraph TD", *lines]) + "\n```"
+
+
+class Notebook(Markdown):
+    def picture(self, picture: Picture) -> str:
+        data = base64.b64encode(images.draw(picture, self.printer, "png", resolution=110)).decode()
+        return f"![The graph](data:image/png;base64,{data})"
+
+
+class OneFormula(Mathematical):
+    """Everything but pictures as a single displayed formula."""
+
+    def __call__(self, blocks: Iterable[Block]) -> str:
+        rows = " \\\\[1.5ex]\n".join(filter(None, map(self.block, blocks)))
+        return f"$$\n\\begin{{array}}{{l}}\n{rows}\n\\end{{array}}\n$$"
+
+    def paragraph(self, spans: Phrase) -> str:
+        return " \\\\\n".join(self.as_math(spans, self.room))
+
+    def items(self, items: Iterable[Phrase]) -> str:
+        return " \\\\\n".join(rf"\bullet\ {self.paragraph(item)}" for item in items)
+
+    def equation(self, equation: Equation) -> str:
+        return rf"\displaystyle {self.display(equation, 'aligned').lstrip()}"
+
+    def grid(self, grid: Grid) -> str:
+        head, *body = (
+            " & ".join("".join(self.as_math(cell, math.inf)) for cell in row) for row in (grid.header, *grid.rows)
+        )
+        table = (
+            f"\\begin{{array}}{{{'l' * len(grid.header)}}}\n{head} \\\\ \\hline\n"
+            + " \\\\\n".join(body)
+            + "\n\\end{array}"
+        )
+        return f"{self.paragraph(grid.title)} \\\\\n{table}" if grid.title else table
+
+    def picture(self, picture: Picture) -> str:
+        return ""
