@@ -44,9 +44,10 @@ def connections(chain, fork, collider):
 def separation(alarm):
     return [
         r"\section{d-separation}",
-        "In a larger graph, each variable on a path is one of the three connections. A chain or a fork blocks the path "
-        "when it is observed. A collider blocks it unless it, or something below it, is observed. In the network below, "
-        "a burglary $B$ or an earthquake $E$ sets off an alarm $A$, and two neighbours $J$ and $M$ may call.",
+        "In a larger graph, each variable on a path is one of the three connections. A chain or a fork blocks the "
+        "path when it is observed. A collider blocks it unless it, or something below it, is observed. "
+        "In the network below, a burglary $B$ or an earthquake $E$ sets off an alarm $A$, and two neighbours $J$ "
+        "and $M$ may call.",
         symbn.separation(alarm, "B", "E", given="J").latex(),
         "Observing the alarm itself cuts the calls off from its causes.",
         symbn.separation(alarm, ["B", "E"], "M", given="A").latex(),

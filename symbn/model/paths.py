@@ -129,23 +129,21 @@ def smallest_separators(graph: Graph, left: Sequence[str], right: Sequence[str])
     for name in above:
         for first, second in combinations((name, *graph.parents[name]), 2):
             flow.add_edges_from([((first, "out"), (second, "in")), ((second, "out"), (first, "in"))])
-    # Each other smallest set lacks a member of one already found, so forbid those members in turn.
-    waiting, size = deque([frozenset((*left, *right))]), None
-    tried, found = set(waiting), set()
+    # Every other smallest set keeps the first few members of the one just found, and lacks the next.
+    waiting: deque[tuple[set[str], set[str]]] = deque([(set(), {*left, *right})])
+    size = None
     while waiting:
-        forbidden = waiting.popleft()
-        flow.add_edges_from(
-            ((name, "in"), (name, "out"), {"capacity": len(above) if name in forbidden else 1}) for name in above
-        )
+        kept, barred = waiting.popleft()
+        costs = {name: 0 if name in kept else len(above) if name in barred else 1 for name in above}
+        flow.add_edges_from(((name, "in"), (name, "out"), {"capacity": cost}) for name, cost in costs.items())
         value, (reached, _) = networkx.minimum_cut(flow, _SOURCE, _SINK)
-        if value >= len(above) or size not in (None, value):
-            continue
-        size, cut = value, tuple(name for name in above if (name, "in") in reached and (name, "out") not in reached)
-        if cut not in found:
-            found.add(cut)
-            yield cut
-        waiting += (each for name in cut if (each := forbidden | {name}) not in tried)
-        tried.update(waiting)
+        if value < len(above) and size in (None, value + len(kept)):
+            size = value + len(kept)
+            new = [
+                name for name in above if (name, "in") in reached and (name, "out") not in reached and name not in kept
+            ]
+            yield tuple(name for name in above if name in kept or name in new)
+            waiting += ((kept | set(new[:k]), barred | {name}) for k, name in enumerate(new))
 
 
 def markov_blanket(graph: Graph, name: str) -> tuple[str, ...]:

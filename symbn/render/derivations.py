@@ -28,7 +28,7 @@ from symbn.render.document import (
     Name,
     Paragraph,
     Phrase,
-    State,
+    cross_table,
     decimal,
     joined,
     with_sign,
@@ -145,18 +145,16 @@ def _factor_table(evaluator: Evaluator, factor: Factor, digits: int) -> Iterator
             else (exact,)
         )
 
-    across = list(assignments(model, indices[-1:]))
-    corner: list[Phrase] = [(Name(index.variable), ":") for index in indices[-1:]]
-    columns: list[Phrase] = [(State(state),) for at in across for (state,) in at.values()]
+    if not indices:
+        yield Grid(((factor,),), ((cell({}),),))
+        return
+    *down, across = indices
+    states = model.tables[across.variable].variable.reading_order
     rows = (
-        (
-            *((State(state),) for (state,) in down.values()),
-            *[()] * len(corner),
-            *(cell({**down, **at}) for at in across),
-        )
-        for down in assignments(model, indices[:-1])
+        ([s for (s,) in at.values()], [cell({**at, across: (state,)}) for state in states])
+        for at in assignments(model, down)
     )
-    yield Grid((*((Name(index.variable),) for index in indices[:-1]), *corner, *(columns or [(factor,)])), tuple(rows))
+    yield cross_table([index.variable for index in down], across.variable, states, rows)
 
 
 def _factors(evaluator: Evaluator, proof: Proof, detail: str, digits: int) -> Iterator[Block]:

@@ -13,6 +13,7 @@ from symbn.model.graph import Graph
 from symbn.notation.terms import Condition, Index, Neg, Number, Term
 
 DIGITS = 6
+_LONGEST_REPETITION = 16
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,22 @@ def joined(phrases: Iterable[Sequence[Span]], separator: str = ", ") -> Phrase:
         else:
             spans.append(span)
     return tuple(spans)
+
+
+def cross_table(
+    down: Sequence[str],
+    across: str,
+    states: Sequence[str],
+    rows: Iterable[tuple[Sequence[str], Sequence[Phrase]]],
+    title: Phrase = (),
+) -> Grid:
+    """A row for each setting of some variables, and a column for each state of one more."""
+    columns: list[Phrase] = [(Name(across), " ", Sign("="), " ", State(state)) for state in states]
+    corner: list[Phrase] = []
+    if len(across) * len(states) > _LONGEST_REPETITION:
+        columns, corner = [(State(state),) for state in states], [] if title else [(Name(across), ":")]
+    body = ((*((State(state),) for state in setting), *[()] * len(corner), *cells) for setting, cells in rows)
+    return Grid((*((Name(name),) for name in down), *corner, *columns), tuple(body), title)
 
 
 def decimal(value: Quantity | None, digits: int = DIGITS) -> tuple[Line, ...]:

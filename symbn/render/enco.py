@@ -160,7 +160,9 @@ def blocks(report: Report, digits: int, all_terms: bool) -> Iterator[Block]:
     yield from _about_lambda(report, digits)
     if report.rows:
         header = ("Condition",), ("Pair",), ("Verdict",), ("Worst case",), ("Value",)
-        yield Grid(header, tuple(_row(row, digits) for row in report.rows))
+        rows = [_row(row, digits) for row in report.rows]
+        end = None if any(row[-1] for row in rows) else -1
+        yield Grid(header[:end], tuple(row[:end] for row in rows))
     gaps = [row.undefined[0] for row in report.rows if row.undefined and row.condition != 2]
     yield from (Paragraph((Verbatim(f"{case.why_undefined}."),)) for case in gaps[:_MOST_LISTED])
     if all_terms and report.rows:

@@ -12,7 +12,12 @@ from symbn.render.layout import HEIGHT, Layout, Point
 from symbn.render.tikz import laid_out
 
 _MARGIN = 4
-_SETTINGS: Any = {"svg.hashsalt": "symbn", "font.family": "STIXGeneral", "mathtext.fontset": "cm", "text.usetex": False}
+_SETTINGS: Any = {
+    "svg.hashsalt": "symbn",
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "mathtext.fontset": "cm",
+    "text.usetex": False,
+}
 
 
 def draw(picture: Picture, printer: Latex, format: str, resolution: int = 200) -> bytes:

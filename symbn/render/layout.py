@@ -37,8 +37,8 @@ class Layout:
 
 
 def node_width(label_width: float) -> float:
-    """A circle if the label fits one, and otherwise an ellipse."""
-    return HEIGHT if label_width <= 15 else float(np.ceil(1.2 * label_width + 8))
+    """A circle if the label fits one, and otherwise the ellipse that TikZ draws around the label's box."""
+    return HEIGHT if label_width <= 15 else float(np.ceil(2**0.5 * label_width + 1))
 
 
 def lay_out(graph: Graph, widths: Mapping[str, float]) -> Layout:

@@ -7,7 +7,7 @@ from symbn.model.model import Model
 from symbn.model.table import Table
 from symbn.notation.terms import Compare, Event, Index, Parameter, Prob, multiply
 from symbn.notation.values import spell
-from symbn.render.document import Block, Equation, Grid, Line, Name, Paragraph, Phrase, State, joined
+from symbn.render.document import Block, Equation, Grid, Line, Name, Paragraph, Phrase, State, cross_table, joined
 
 
 def _ranging(name: str, do: bool = False) -> Event:
@@ -35,12 +35,10 @@ def _grid(table: Table) -> Grid:
     if not table.parents and len(variable.states) > 3:
         rows = zip(((State(state),) for state in variable.reading_order), entries(()), strict=True)
         return Grid(((Name(variable.name),), (family_of(table),)), tuple(rows))
-    header: tuple[Phrase, ...] = (
-        *((Name(each.name),) for each in table.parents),
-        *((State(state),) for state in variable.reading_order),
+    body = ((setting, entries(setting)) for setting in table.settings(true_first=True))
+    return cross_table(
+        [each.name for each in table.parents], variable.name, variable.reading_order, body, (family_of(table),)
     )
-    body = ((*((State(state),) for state in setting), *entries(setting)) for setting in table.settings(true_first=True))
-    return Grid(header, tuple(body), title=(family_of(table),))
 
 
 def tables(model: Model) -> Iterator[Block]:

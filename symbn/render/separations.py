@@ -61,5 +61,6 @@ def verdict(claim: Independent, separated: bool, paths: Sequence[Path], more: bo
 def smallest(claim: Independent, sets: Sequence[tuple[str, ...]]) -> Block:
     if not sets:
         return Paragraph(("No set separates ", *names(claim.left), " from ", *names(claim.right), "."))
-    opening = "The smallest separating set gives " if len(sets) == 1 else "The smallest separating sets give "
-    return Paragraph((opening, *joined(([Independent(claim.left, claim.right, each)] for each in sets), " and "), "."))
+    if len(sets) == 1:
+        return Paragraph(("The smallest set that separates them is ", *(names(sets[0]) or ("empty",)), "."))
+    return Paragraph(("Smallest sets that separate them: ", *joined(map(names, sets), "; or "), "."))

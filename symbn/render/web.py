@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from symbn.render import images
 from symbn.render.document import Block, Equation, Grid, Phrase, Picture
 from symbn.render.tex import Mathematical
+from symbn.render.wrap import pack
 
 WIDTH = 480.0
+_MATHJAX_BUFFER = 4500
 
 
 class Markdown(Mathematical):
@@ -46,11 +48,14 @@ class Notebook(Markdown):
 
 
 class OneFormula(Mathematical):
-    """Everything but pictures as a single displayed formula."""
+    """Everything but pictures as displayed mathematics, in as few formulas as MathJax will take."""
 
     def __call__(self, blocks: Iterable[Block]) -> str:
-        rows = " \\\\[1.5ex]\n".join(filter(None, map(self.block, blocks)))
-        return f"$$\n\\begin{{array}}{{l}}\n{rows}\n\\end{{array}}\n$$"
+        rows = (f"{row} \\\\[1.5ex]\n" for row in map(self.block, blocks) if row)
+        formulas = (
+            body.removesuffix(r" \\[1.5ex]") for body, _ in pack(((row, len(row)) for row in rows), _MATHJAX_BUFFER)
+        )
+        return "\n".join(f"$$\n\\begin{{array}}{{l}}\n{body}\n\\end{{array}}\n$$" for body in formulas)
 
     def paragraph(self, spans: Phrase) -> str:
         return " \\\\\n".join(self.as_math(spans, self.room))

@@ -69,7 +69,7 @@ class Writer(ABC):
         width = self.printer.width
         left = [row for row, _ in wrap(self.printer, equation.left, self.room - width("= ="))]
         all_fit = all(width(equation.left) + width("= = ") + width(line.right) <= self.room for line in equation.lines)
-        beside = len(left) == 1 and (all_fit or width(equation.left) <= 0.33 * self.room)
+        beside = len(left) == 1 and (all_fit or width(equation.left) <= 0.27 * self.room)
         room = self.room - width("= = ") - (width(equation.left) if beside else 0)
         rows: list[Row] = []
         used = room

@@ -104,7 +104,7 @@ def test_elimination_as_a_course_teaches_it():
 def test_the_default_turns_to_elimination_when_the_textbook_would_be_long():
     chain = symbn.parse(" -> ".join(f"X{k}" for k in range(25)))
     assert "f1(" not in symbn.derive(chain, "P(X3)").text()
-    assert "f24(" in symbn.derive(chain, "P(X24)").text()
+    assert "f23(" in symbn.derive(chain, "P(X24)").text()
 
 
 def test_detail():

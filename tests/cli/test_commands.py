@@ -48,7 +48,7 @@ def run(*arguments):
         (["dsep", "burglary"], 0, "J ⊥ B, E, M | A"),
         (["dsep", "burglary", "--pairwise"], 0, "J ⊥ M | A"),
         (["dsep", "burglary", "--blanket", "B"], 0, "is E, A."),
-        (["show", "enco", "--set", "P(X1)=1/3"], 0, "1/3  2/3"),
+        (["show", "enco", "--set", "P(X1)=1/3"], 0, "1/3     2/3"),
         (
             ["show", "enco", "--given", "X2", "--path", "X1,X2", "--format", "latex"],
             0,

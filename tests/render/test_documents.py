@@ -116,9 +116,10 @@ def test_without_pdflatex_it_says_what_to_install(monkeypatch, tmp_path):
     assert "texlive-pictures" in result.stderr
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 def test_notebooks_get_only_what_mathjax_and_katex_know():
     for result in ODD, *odd_results()[1:]:
         formula = result._repr_latex_()
-        assert formula.count("$$") == 2
+        assert re.fullmatch(r"(\$\$\n\\begin\{array\}.*?\\end\{array\}\n\$\$\n?)+", formula, re.S)
         assert set(re.findall(r"\\begin\{(\w+)", formula)) <= {"array", "aligned"}
     assert "data:image/png;base64," in ODD._repr_markdown_()
