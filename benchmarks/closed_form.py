@@ -68,12 +68,7 @@ def markov_chain(net, target, evidence):
     slot = {name: f"v{k}" for k, name in enumerate(order)}
     last_use = {parent: k for k, name in enumerate(order) for parent in net.parents(name)}
     done, failed = len(order), len(order) + 1
-    lines = [
-        "dtmc",
-        *(f"const double {p};" for p in net.parameters),
-        "module network",
-        f"step : [0..{failed}];",
-    ]
+    lines = ["dtmc", *(f"const double {p};" for p in net.parameters), "module network", f"step : [0..{failed}];"]
     lines += [f"{slot[name]} : [0..{len(net.states(name))}];" for name in order] + ["hit : bool;"]
     for k, name in enumerate(order):
         forget = "".join(f" & ({slot[p]}'=0)" for p in net.parents(name) if last_use[p] == k)
@@ -138,14 +133,7 @@ def main():
             assert their_value == value, (name, size)
             ratios.append(theirs / ours)
             row(
-                name,
-                size,
-                terms,
-                f"{ours * 1e3:.1f}",
-                f"{theirs * 1e3:.0f}",
-                f"{ratios[-1]:.0f}",
-                memory,
-                their_memory,
+                name, size, terms, f"{ours * 1e3:.1f}", f"{theirs * 1e3:.0f}", f"{ratios[-1]:.0f}", memory, their_memory
             )
         else:
             at_least.append(options.timeout / ours)

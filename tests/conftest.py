@@ -7,12 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
-    "quick",
-    derandomize=True,
-    deadline=None,
-    max_examples=80,
-    database=None,
-    suppress_health_check=list(HealthCheck),
+    "quick", derandomize=True, deadline=None, max_examples=80, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("deep", settings.get_profile("quick"), derandomize=False, max_examples=3000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))

@@ -15,7 +15,8 @@ from symbn.api.separation import Separation, independences, markov_blanket, sepa
 from symbn.errors import SymbnError, choices, located
 from symbn.formats import files
 from symbn.notation.parser import parse_family, parse_question, parse_setting, parse_term
-from symbn.notation.terms import Guarantee, Independent, Key, Parameter, Term, Weight, map_sides
+from symbn.notation.terms import Guarantee, Independent, Key, Parameter, Term, Weight
+from symbn.notation.trees import map_sides
 from symbn.render.metrics import points
 from symbn.render.style import Style
 

@@ -22,8 +22,9 @@ from symbn.inference.existence import Requirement
 from symbn.model.meaning import abbreviate, as_entry_value, resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import Measure, Parameter, Prob, Term, free_indices, has_logs
+from symbn.notation.terms import Measure, Parameter, Prob, Term
 from symbn.notation.text import text
+from symbn.notation.trees import free_indices, has_logs
 from symbn.render import answers, derivations
 from symbn.render.document import Block, Caption
 from symbn.render.latex import Latex

@@ -11,21 +11,8 @@ from flint import fmpz_mpoly
 from symbn import limits
 from symbn.algebra.quantities import Quantity
 from symbn.algebra.ratio import Ratio, monomials
-from symbn.notation.terms import (
-    Add,
-    Div,
-    Infinity,
-    Least,
-    Log,
-    Mul,
-    Neg,
-    Number,
-    Parameter,
-    Pow,
-    Term,
-    children,
-    names_entry,
-)
+from symbn.notation.terms import Add, Div, Infinity, Least, Log, Mul, Neg, Number, Parameter, Pow, Term, names_entry
+from symbn.notation.trees import children
 from symbn.notation.values import spell
 from symbn.render.latex import Latex, latex
 

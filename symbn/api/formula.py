@@ -24,18 +24,9 @@ from symbn.model.edits import assign
 from symbn.model.meaning import as_entry_value, resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import (
-    Key,
-    Parameter,
-    Term,
-    Weight,
-    free_indices,
-    has_logs,
-    names_entry,
-    probabilities,
-    put_values,
-)
+from symbn.notation.terms import Key, Parameter, Term, Weight, names_entry
 from symbn.notation.text import text
+from symbn.notation.trees import free_indices, has_logs, probabilities, put_values
 from symbn.notation.values import calculate
 from symbn.render import answers
 from symbn.render.document import Block

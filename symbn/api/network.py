@@ -21,7 +21,8 @@ from symbn.formats import bn, files, python
 from symbn.inference.engine import Engine
 from symbn.model import edits
 from symbn.model.model import Model
-from symbn.notation.terms import Condition, Event, Guarantee, Index, Key, Logic, Parameter, Prob, Term, walk
+from symbn.notation.terms import Condition, Event, Guarantee, Index, Key, Logic, Parameter, Prob, Term
+from symbn.notation.trees import walk
 
 if TYPE_CHECKING:
     import networkx

@@ -18,7 +18,8 @@ from symbn.inference.existence import requirements
 from symbn.model.meaning import resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_question, parse_term
-from symbn.notation.terms import Condition, Event, Index, Prob, Term, free_indices, map_sides, probabilities
+from symbn.notation.terms import Condition, Event, Index, Prob, Term
+from symbn.notation.trees import free_indices, map_sides, probabilities
 from symbn.render.latex import Latex, as_written
 from symbn.render.numbers import restyled
 from symbn.render.style import Style

@@ -14,7 +14,8 @@ from symbn.errors import SymbnError, choices, listing
 from symbn.formats.files import write_whole
 from symbn.formats.pdf import compile_pdf
 from symbn.model.meaning import abbreviate
-from symbn.notation.terms import Condition, Term, map_sides
+from symbn.notation.terms import Condition, Term
+from symbn.notation.trees import map_sides
 from symbn.render import images, metrics, tex, web
 from symbn.render.document import Block, Picture
 from symbn.render.latex import Latex

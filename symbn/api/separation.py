@@ -63,16 +63,20 @@ class Separation(Result):
     @cached_property
     def smallest_sets(self) -> tuple[tuple[str, ...], ...]:
         """Up to 20 of the smallest sets that would separate the two. There are none if an arrow joins them."""
+        return self._smallest(_MOST_SETS)
+
+    def _smallest(self, count: int) -> tuple[tuple[str, ...], ...]:
         found = paths.smallest_separators(self._net._model.graph, self._claim.left, self._claim.right)
-        return tuple(islice(found, _MOST_SETS))
+        return tuple(islice(found, count))
 
     def _blocks(self, display: Display) -> Iterable[Block]:
         graph, shown = self._net._model.graph, self.paths
         if limits.PICTURE.allows(len(graph.order) + sum(map(len, graph.parents.values()))):
             yield Picture(graph, self._claim.given, () if self.separated else shown[0].variables, is_aside=True)
         yield from separations.verdict(self._claim, self.separated, shown, len(self._first_paths) > len(shown))
-        if not self.separated or len(self._claim.given) > len(self.smallest_sets[0]):
-            yield separations.smallest(self._claim, self.smallest_sets[:4])
+        smallest = self._smallest(4)
+        if not self.separated or len(self._claim.given) > len(smallest[0]):
+            yield separations.smallest(self._claim, smallest)
 
     def _data(self, display: Display) -> dict[str, Any]:
         listed = [

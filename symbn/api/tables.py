@@ -15,8 +15,9 @@ from symbn.algebra.quantities import Quantity, to_float
 from symbn.api.result import Display, Result
 from symbn.errors import SymbnError, UndefinedError
 from symbn.inference.existence import Requirement
-from symbn.notation.terms import Index, Term, instantiate
+from symbn.notation.terms import Index, Term
 from symbn.notation.text import text
+from symbn.notation.trees import instantiate
 from symbn.notation.values import spell
 from symbn.render import answers
 from symbn.render.document import Block, decimal_text
@@ -106,19 +107,11 @@ class Table(Result):
     def _data(self, display: Display) -> dict[str, Any]:
         cells = [{"states": states, **value_data(value, display)} for states, value in self._cells.items()]
         conditions = answers.provisos(self._net._model, self._requirements())
-        return {
-            "query": text(self._term),
-            "axes": self.axes,
-            "cells": cells,
-            "conditions": list(map(text, conditions)),
-        }
+        return {"query": text(self._term), "axes": self.axes, "cells": cells, "conditions": list(map(text, conditions))}
 
 
 def value_data(value: Quantity | None, display: Display) -> dict[str, str | None]:
-    return {
-        "value": None if value is None else text(spell(value)),
-        "decimal": decimal_text(value, display.digits),
-    }
+    return {"value": None if value is None else text(spell(value)), "decimal": decimal_text(value, display.digits)}
 
 
 class Distribution(Result, dict[str, Any]):

@@ -6,26 +6,8 @@ from symbn.derivation.proof import Kernel, Proof, Rule
 from symbn.errors import ProofError, UndefinedError
 from symbn.inference.evaluate import assignments
 from symbn.model.meaning import locate, table_of
-from symbn.notation.terms import (
-    Binding,
-    Definition,
-    Div,
-    Event,
-    Factor,
-    Index,
-    Prob,
-    Sum,
-    Term,
-    add,
-    factors,
-    free_indices,
-    has_logs,
-    instantiate,
-    multiply,
-    probabilities,
-    put_values,
-    unknowns,
-)
+from symbn.notation.terms import Definition, Div, Event, Factor, Index, Prob, Sum, Term, add, factors, multiply
+from symbn.notation.trees import Binding, free_indices, has_logs, instantiate, probabilities, put_values, unknowns
 
 
 def _same(left: Term, right: Term) -> bool:

@@ -20,8 +20,9 @@ from symbn.inference.evaluate import Evaluator, States, assignments
 from symbn.limits import Limit
 from symbn.model.meaning import table_of
 from symbn.model.model import Model
-from symbn.notation.terms import Measure, Prob, Term, free_indices, has_logs, instantiate, unknowns, variables
+from symbn.notation.terms import Measure, Prob, Term, variables
 from symbn.notation.text import text
+from symbn.notation.trees import free_indices, has_logs, instantiate, unknowns
 
 _READABLE_LEMMAS = Limit("", 6, "lemmas")
 _READABLE_CHARACTERS = 6000

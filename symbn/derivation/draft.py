@@ -7,7 +7,8 @@ from itertools import zip_longest
 
 from symbn.derivation.proof import Application, Kernel, Proof, Rule, Step
 from symbn.errors import ProofError
-from symbn.notation.terms import Index, Place, Sum, Term, children, subterm
+from symbn.notation.terms import Index, Place, Sum, Term
+from symbn.notation.trees import children, subterm
 
 
 class Draft:

@@ -11,18 +11,8 @@ from symbn.derivation.moves import Kind, Moves
 from symbn.derivation.probability_rules import Conditioning, Factorisation, Marginalisation
 from symbn.derivation.proof import Proof
 from symbn.inference.order import greedy_order, table_size
-from symbn.notation.terms import (
-    Definition,
-    Index,
-    Prob,
-    Sum,
-    Term,
-    factors,
-    free_indices,
-    fresh_index,
-    variables,
-    walk,
-)
+from symbn.notation.terms import Definition, Index, Prob, Sum, Term, factors, variables
+from symbn.notation.trees import free_indices, fresh_index, walk
 
 _MOST_NORMALISED = 64
 _NESTED_IN_ONE_LINE = 10

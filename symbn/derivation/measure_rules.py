@@ -18,9 +18,9 @@ from symbn.notation.terms import (
     Sum,
     Term,
     factors,
-    free_indices,
     multiply,
 )
+from symbn.notation.trees import free_indices
 
 
 @dataclass(frozen=True)

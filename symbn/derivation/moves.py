@@ -30,20 +30,8 @@ from symbn.derivation.probability_rules import (
 )
 from symbn.derivation.proof import Kernel, Proof
 from symbn.model.measures import without_idle
-from symbn.notation.terms import (
-    Delta,
-    Events,
-    Index,
-    Information,
-    MeanDelta,
-    Measure,
-    Place,
-    Prob,
-    Sum,
-    fresh_index,
-    probabilities,
-    variables,
-)
+from symbn.notation.terms import Delta, Events, Index, Information, MeanDelta, Measure, Place, Prob, Sum, variables
+from symbn.notation.trees import fresh_index, probabilities
 
 _MOST_WRITTEN_OUT = 9
 """A sum with more terms than this is easier to read as a sum."""

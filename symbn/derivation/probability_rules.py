@@ -20,11 +20,10 @@ from symbn.notation.terms import (
     Sum,
     Term,
     add,
-    free_indices,
-    fresh_index,
     multiply,
     variables,
 )
+from symbn.notation.trees import free_indices, fresh_index
 
 
 def without(events: Events, removed: Iterable[Event]) -> Events:

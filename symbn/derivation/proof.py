@@ -17,19 +17,9 @@ from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, assignments, require_possible
 from symbn.model.meaning import table_of
 from symbn.model.model import Model
-from symbn.notation.terms import (
-    Div,
-    Index,
-    Place,
-    Prob,
-    Term,
-    free_indices,
-    has_logs,
-    replace_at,
-    subterm,
-    walk,
-)
+from symbn.notation.terms import Div, Index, Place, Prob, Term
 from symbn.notation.text import text
+from symbn.notation.trees import free_indices, has_logs, replace_at, subterm, walk
 
 
 class Rule(ABC):

@@ -28,14 +28,10 @@ from symbn.notation.terms import (
     Sum,
     Term,
     Unknown,
-    free_indices,
-    has_logs,
-    probabilities,
-    unknowns,
     variables,
-    walk,
 )
 from symbn.notation.text import text
+from symbn.notation.trees import free_indices, has_logs, probabilities, unknowns, walk
 
 Family: TypeAlias = Hashable
 _READABLE = 24

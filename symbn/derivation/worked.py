@@ -25,15 +25,11 @@ from symbn.notation.terms import (
     Prob,
     Sum,
     Term,
-    children,
     factors,
-    free_indices,
-    instantiate,
     summands,
-    unknowns,
-    walk,
 )
 from symbn.notation.text import text
+from symbn.notation.trees import children, free_indices, instantiate, unknowns, walk
 from symbn.notation.values import calculate, spell
 
 MOST_CASES = 18

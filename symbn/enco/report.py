@@ -15,8 +15,9 @@ from symbn.inference.decide import Finding, Verdict
 from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator
 from symbn.model.measures import ancestor_families, edge_families
-from symbn.notation.terms import ZERO, Compare, Guarantee, LambdaMax, Number, Term, free_indices
+from symbn.notation.terms import ZERO, Compare, Guarantee, LambdaMax, Number, Term
 from symbn.notation.text import text
+from symbn.notation.trees import free_indices
 from symbn.progress import Progress
 
 DEFAULT_SPARSITY = Number(Fraction(4, 1000), "0.004")

@@ -20,18 +20,8 @@ from symbn.model.rows import RowChecker, entry_from
 from symbn.model.table import Table
 from symbn.model.variable import Variable, check_name
 from symbn.notation.parser import parse_family, parse_setting, parse_term
-from symbn.notation.terms import (
-    Add,
-    Key,
-    Mul,
-    Neg,
-    Number,
-    Parameter,
-    Pow,
-    Term,
-    names_entry,
-    probabilities,
-)
+from symbn.notation.terms import Add, Key, Mul, Neg, Number, Parameter, Pow, Term, names_entry
+from symbn.notation.trees import probabilities
 from symbn.notation.values import calculate, spell
 
 Symbols = dict[str, Any]

@@ -33,14 +33,9 @@ from symbn.notation.terms import (
     Mul,
     Prob,
     Term,
-    free_indices,
-    instantiate,
-    map_sides,
-    probabilities,
-    put_values,
-    unknowns,
     variables,
 )
+from symbn.notation.trees import free_indices, instantiate, map_sides, probabilities, put_values, unknowns
 from symbn.notation.values import spell
 
 _SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}

@@ -39,15 +39,12 @@ from symbn.notation.terms import (
     Prob,
     Sum,
     Term,
-    bind,
-    children,
     factors,
-    free_indices,
-    has_logs,
     multiply,
     variables,
 )
 from symbn.notation.text import text
+from symbn.notation.trees import bind, children, free_indices, has_logs
 from symbn.notation.values import operate
 
 States: TypeAlias = Mapping[Index, tuple[str, ...]]

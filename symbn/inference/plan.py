@@ -49,12 +49,7 @@ def _last_in(order: list[int]) -> Callable[[int], int]:
 
 
 def _eliminate(
-    layout: Layout,
-    tables: list[int],
-    scopes: list[int],
-    keep: int,
-    bucket_of: Callable[[int], int],
-    sums: list[int],
+    layout: Layout, tables: list[int], scopes: list[int], keep: int, bucket_of: Callable[[int], int], sums: list[int]
 ) -> Plan:
     """Each factor waits in the bucket of its first variable to go. Bucket k sums `sums[k]` out, highest first."""
     summable, align = ~keep, layout.align

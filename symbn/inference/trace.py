@@ -11,7 +11,8 @@ from symbn.inference.engine import Engine, Evidence
 from symbn.inference.evaluate import Evaluator, States
 from symbn.inference.rings import Ring, Wires
 from symbn.model.measures import definition
-from symbn.notation.terms import Measure, Mul, Parameter, Term, has_logs
+from symbn.notation.terms import Measure, Mul, Parameter, Term
+from symbn.notation.trees import has_logs
 
 
 class _Tracer(Evaluator):

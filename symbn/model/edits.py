@@ -34,10 +34,7 @@ def _check_range(model: Model, name: str, new: Entry) -> None:
     if isinstance(new.value, Fraction):
         outside = new.value not in bounds
     else:
-        outside = {-1} in (
-            signs(new.value - bounds.low, model.ranges),
-            signs(bounds.high - new.value, model.ranges),
-        )
+        outside = {-1} in (signs(new.value - bounds.low, model.ranges), signs(bounds.high - new.value, model.ranges))
     if outside:
         raise SymbnError(
             f"{name} = {text(new.written)} is outside its range {bounds.describe(name)}; "

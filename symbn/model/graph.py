@@ -60,11 +60,7 @@ class Graph:
         return list({id(part): part for part in part_of.values()}.values())
 
     def connected(
-        self,
-        sources: Iterable[str],
-        given: Collection[str],
-        cut: Collection[str] = (),
-        mute: Collection[str] = (),
+        self, sources: Iterable[str], given: Collection[str], cut: Collection[str] = (), mute: Collection[str] = ()
     ) -> set[str]:
         """Every variable that an open path from the sources reaches, given ones too, with no arrows out of `mute`."""
         return {name for name, _ in self._bayes_ball(sources, given, cut, mute)}

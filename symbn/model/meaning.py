@@ -23,14 +23,11 @@ from symbn.notation.terms import (
     Prob,
     Sum,
     Term,
-    children,
-    free_indices,
     names_entry,
-    probabilities,
     variables,
-    with_children,
 )
 from symbn.notation.text import text
+from symbn.notation.trees import children, free_indices, probabilities, with_children
 
 
 def resolve(model: Model, term: Term, ranging: bool = False, other_side: Term | None = None) -> Term:

@@ -136,7 +136,7 @@ def smallest_separators(graph: Graph, left: Sequence[str], right: Sequence[str])
         kept, barred = waiting.popleft()
         costs = {name: 0 if name in kept else len(above) if name in barred else 1 for name in above}
         flow.add_edges_from(((name, "in"), (name, "out"), {"capacity": cost}) for name, cost in costs.items())
-        value, (reached, _) = networkx.minimum_cut(flow, _SOURCE, _SINK)
+        value, (reached, _) = networkx.minimum_cut(flow, _SOURCE, _SINK, flow_func=networkx.flow.edmonds_karp)
         if value < len(above) and size in (None, value + len(kept)):
             size = value + len(kept)
             new = [

@@ -12,8 +12,9 @@ from symbn.model.meaning import locate, resolve
 from symbn.model.model import Model
 from symbn.model.table import Entry, Row, Setting, Table
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import Parameter, Term, names_entry, put_values, walk
+from symbn.notation.terms import Parameter, Term, names_entry
 from symbn.notation.text import text
+from symbn.notation.trees import put_values, walk
 from symbn.notation.values import calculate, spell
 
 _ROUNDING = Fraction(1, 10_000)

@@ -30,9 +30,9 @@ from symbn.notation.terms import (
     Term,
     add,
     multiply,
-    walk,
 )
 from symbn.notation.text import text
+from symbn.notation.trees import walk
 
 
 def operate(term: Term, value_of: Callable[[Term], Any], divisors: list[Any] | None = None) -> Any:

@@ -25,9 +25,9 @@ from symbn.notation.terms import (
     add,
     summands,
     variables,
-    walk,
 )
 from symbn.notation.text import text
+from symbn.notation.trees import walk
 from symbn.notation.values import expanded, spell
 from symbn.render.document import (
     Block,
@@ -89,11 +89,7 @@ def equation(left: Term, value: Quantity, digits: int) -> Equation:
 def grid(left: Term, axes: Sequence[Index], cells: Mapping[tuple[str, ...], Quantity | None], digits: int) -> Grid:
     def row(states: tuple[str, ...], value: Quantity | None) -> tuple[Phrase, ...]:
         rounded = tuple(span for line in decimal(value, digits) for span in (Sign(line.relation), " ", line.right))
-        return (
-            *((State(state),) for state in states),
-            ("undefined" if value is None else spell(value),),
-            rounded,
-        )
+        return (*((State(state),) for state in states), ("undefined" if value is None else spell(value),), rounded)
 
     header = *((Name(axis.variable) if not axis.primes else axis,) for axis in axes), (left,), ()
     return Grid(header, tuple(row(*cell) for cell in cells.items()), ends_in_decimals=True)

@@ -17,8 +17,9 @@ from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, States, assignments
 from symbn.model.meaning import abbreviate, table_of
 from symbn.model.model import Model
-from symbn.notation.terms import Compare, Event, Factor, Number, Parameter, Prob, Term, free_indices, unknowns
+from symbn.notation.terms import Compare, Event, Factor, Number, Parameter, Prob, Term
 from symbn.notation.text import text
+from symbn.notation.trees import free_indices, unknowns
 from symbn.notation.values import spell
 from symbn.render.document import (
     Block,

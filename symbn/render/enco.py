@@ -166,8 +166,8 @@ def blocks(report: Report, digits: int, all_terms: bool) -> Iterator[Block]:
     gaps = [row.undefined[0] for row in report.rows if row.undefined and row.condition != 2]
     yield from (Paragraph((Verbatim(f"{case.why_undefined}."),)) for case in gaps[:_MOST_LISTED])
     if all_terms and report.rows:
-        rows = tuple(((case.term,), _value(case, digits) or _formula(case)) for case in report.cases())
-        yield Grid((("Term",), ("Value",)), rows)
+        every = tuple(((case.term,), _value(case, digits) or _formula(case)) for case in report.cases())
+        yield Grid((("Term",), ("Value",)), every)
 
 
 def _formula(case: Case) -> Phrase:

@@ -23,13 +23,10 @@ from symbn.notation.terms import (
     Prob,
     Sum,
     Term,
-    children,
-    free_indices,
     names_entry,
-    walk,
-    with_children,
 )
 from symbn.notation.text import Part, Text
+from symbn.notation.trees import children, free_indices, walk, with_children
 from symbn.render import metrics
 from symbn.render.names import symbol, upright, within_pdflatex
 from symbn.render.style import Style
@@ -79,6 +76,7 @@ class Latex(Text):
 
     def __init__(self, style: Style | None = None, model: Model | None = None, for_web: bool = False) -> None:
         self.style, self.model = style or Style(), model
+        self._widths: dict[int, tuple[Term, float]] = {}
         self._portable: Callable[[str], str] = str if for_web else within_pdflatex
 
     @cached_property
@@ -214,9 +212,16 @@ class Latex(Text):
         return rf"\text{{{word}}}"
 
     def width(self, part: Part) -> float:
-        if isinstance(part, Div):
-            return max(map(self.width, children(part))) + 4.2
-        return metrics.width(part) if isinstance(part, str) else sum(map(self.width, self.parts(part)))
+        if isinstance(part, str):
+            return metrics.width(part)
+        # By identity, since hashing a nested term costs as much as measuring it.
+        if id(part) not in self._widths:
+            is_fraction = isinstance(part, Div)
+            found = (
+                max(map(self.width, children(part))) + 4.2 if is_fraction else sum(map(self.width, self.parts(part)))
+            )
+            self._widths[id(part)] = part, found
+        return self._widths[id(part)][1]
 
 
 latex = Latex()

@@ -5,8 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbn.algebra.numbers import rounded
-from symbn.notation.terms import Div, Log, Number, Pow, Term, children, is_fraction, with_children
+from symbn.notation.terms import Div, Log, Number, Pow, Term, is_fraction
 from symbn.notation.text import text
+from symbn.notation.trees import children, with_children
 from symbn.notation.values import spell
 from symbn.render.document import Block, Equation, Grid, Line, Phrase, Sign, decimal_line
 from symbn.render.style import Style

@@ -63,4 +63,4 @@ def smallest(claim: Independent, sets: Sequence[tuple[str, ...]]) -> Block:
         return Paragraph(("No set separates ", *names(claim.left), " from ", *names(claim.right), "."))
     if len(sets) == 1:
         return Paragraph(("The smallest set that separates them is ", *(names(sets[0]) or ("empty",)), "."))
-    return Paragraph(("Smallest sets that separate them: ", *joined(map(names, sets), "; or "), "."))
+    return Paragraph(("The smallest sets that separate them include ", *joined(map(names, sets), "; or "), "."))

@@ -8,6 +8,7 @@ from hypothesis import given
 
 import symbn
 from symbn.notation import terms as t
+from symbn.notation import trees
 from symbn.notation.text import text
 from tests.inference.test_against_enumeration import parametric, ranging
 from tests.oracle import UndefinedError, fraction, random_oracle, random_prob, randoms, with_random_tables
@@ -20,7 +21,7 @@ def sections(derivation):
 def check_lines(derivation, oracle):
     for section in sections(derivation):
         for proof in section.proof, *section.cases:
-            for at in itertools.islice(oracle.assignments(t.free_indices(proof.left)), 12):
+            for at in itertools.islice(oracle.assignments(trees.free_indices(proof.left)), 12):
                 try:
                     expected = oracle.value(proof.left, at)
                 except UndefinedError:
@@ -34,7 +35,7 @@ def check_ends_at_entries(derivation, oracle):
     """Whatever is left is an entry or has a lemma, and no lemma is given twice."""
     lemmas = [t.variables(s.proof.left.targets) + t.variables(s.proof.left.given) for s in sections(derivation)[1:]]
     for section in sections(derivation):
-        for _, prob in t.probabilities(section.proof.right):
+        for _, prob in trees.probabilities(section.proof.right):
             name, given_names = prob.targets[0].variable, sorted(t.variables(prob.given))
             parents = [] if prob.drawn else sorted(oracle.parents[name])
             is_entry = len(prob.targets) == 1 and not prob.actions and given_names == parents

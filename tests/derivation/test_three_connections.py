@@ -31,11 +31,7 @@ def canonical(line):
         (
             FORK,
             "P(X|Z)",
-            [
-                "P(Z|X) P(X) / P(Z)",
-                "P(Z|X) P(X) / (sum_X P(X,Z))",
-                "P(Z|X) P(X) / (P(Z|X) P(X) + P(Z|~X) P(~X))",
-            ],
+            ["P(Z|X) P(X) / P(Z)", "P(Z|X) P(X) / (sum_X P(X,Z))", "P(Z|X) P(X) / (P(Z|X) P(X) + P(Z|~X) P(~X))"],
         ),
         (
             FORK,

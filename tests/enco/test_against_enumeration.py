@@ -8,7 +8,7 @@ import symbn
 from symbn.inference import extremes
 from tests.enco import slow
 from tests.inference.test_against_enumeration import parametric
-from tests.oracle import random_oracle, randoms
+from tests.oracle import fraction, random_oracle, randoms
 
 fewer = settings(max_examples=settings().max_examples // 2)
 
@@ -130,3 +130,18 @@ def is_true(condition, point):
         return (all if isinstance(condition, sympy.And) else any)(is_true(each, point) for each in condition.args)
     difference = (condition.lhs - condition.rhs).subs(point).evalf(60)
     return bool(condition.func(0 if abs(difference) < 1e-50 else difference, 0))
+
+
+@fewer
+@given(randoms)
+def test_every_float_enclosure_holds_its_term(random):
+    oracle = random_oracle(random, 4, zeros=random.random() < 0.3)
+    for term in symbn.enco_conditions(oracle.network()).terms():
+        extra = (term.pair[0],) if term.condition == 1 else ()
+        expected = slow.or_none(slow.delta if extra else slow.mean_delta, oracle, *term.pair, term.given, *extra)
+        if expected is None:
+            assert term.enclosure is None
+        elif expected > -slow.mp.inf:
+            low, high = map(slow.real, map(fraction, term.enclosure))
+            assert low - slow.TINY <= expected <= high + slow.TINY
+            assert high - low < 1e-11

@@ -11,6 +11,7 @@ from hypothesis import given
 import symbn
 from symbn.inference import plan
 from symbn.notation import terms as t
+from symbn.notation import trees
 from symbn.notation.text import text
 from tests.oracle import UndefinedError, fraction, random_oracle, random_prob, randoms
 
@@ -66,7 +67,7 @@ def test_table(random):
     oracle = random_oracle(random, random.randint(1, 5), zeros=random.random() < 0.6)
     prob = ranging(random, random_prob(random, oracle))
     expected = {}
-    axes = t.free_indices(t.Prob(prob.given, prob.targets))
+    axes = trees.free_indices(t.Prob(prob.given, prob.targets))
     for at in oracle.assignments(axes):
         try:
             expected[tuple(state for (state,) in at.values())] = oracle.value(prob, at)
@@ -86,7 +87,7 @@ def test_sums_and_arithmetic(random):
     oracle = random_oracle(random, random.randint(2, 5), zeros=random.random() < 0.3)
     first, second, third = (ranging(random, random_prob(random, oracle, fancy=False)) for _ in range(3))
     body = t.Mul((first, t.Add((second, t.Neg(t.Div(t.ONE, third)))), third))
-    term = t.Sum(t.free_indices(body), body) if t.free_indices(body) else body
+    term = t.Sum(trees.free_indices(body), body) if trees.free_indices(body) else body
     agree(lambda: fraction(symbn.query(oracle.network(), text(term))), lambda: oracle.value(term))
 
 

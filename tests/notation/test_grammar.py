@@ -4,6 +4,7 @@ import pytest
 
 from symbn import LimitError, SymbnError
 from symbn.notation import terms as t
+from symbn.notation import trees
 from symbn.notation.parser import parse_question, parse_term
 from symbn.notation.text import text
 from symbn.notation.values import calculate
@@ -103,4 +104,4 @@ def test_a_limit_can_be_raised(monkeypatch):
 
 def test_substitution_never_captures():
     term = parse_term("sum_X P(X | X')")
-    assert text(t.instantiate(term, {t.Index("X", 1): t.Index("X")})) == "sum_X'' P(X''|X)"
+    assert text(trees.instantiate(term, {t.Index("X", 1): t.Index("X")})) == "sum_X'' P(X''|X)"
