@@ -67,7 +67,7 @@ def random_network(size, states, generator):
 
 
 def main():
-    options = arguments(__doc__, timeout=120)
+    options = arguments(__doc__, timeout=60)
     heading("symbn", "numpy")
     header("Network", "Terms of condition 1", "Below 0", "symbn (s)", "Floats (s)", "× floats", "symbn (MB)")
     nets = {"sachs": symbn.load(options.networks / "sachs.bif")}

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
+from symbn import limits
 from symbn.algebra import forms, ratio
 from symbn.algebra.coprime import coprime_powers
 from symbn.algebra.forms import Atom, Finite, Form, Inverse, Ln, Minimum, symbols_in
@@ -96,6 +97,7 @@ def _factored(value: Ratio) -> tuple[list[int], dict[Ratio, int]]:
     contents = []
     found: dict[Ratio, int] = {}
     for polynomial, side in (value.numerator, 1), (value.denominator, -1):
+        limits.LOGARITHM.check(len(polynomial), "the polynomial in a logarithm", "give more entries numbers")
         content, factors = ratio.factors(polynomial, however_long=True)
         contents.append(content)
         found |= {ratio.polynomial(factor): side * n for factor, n in factors}

@@ -22,7 +22,7 @@ from symbn.inference.existence import Requirement
 from symbn.model.meaning import abbreviate, as_entry_value, resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_term
-from symbn.notation.terms import Measure, Parameter, Prob, Term
+from symbn.notation.terms import Measure, Parameter, Prob, Term, variables
 from symbn.notation.text import text
 from symbn.notation.trees import free_indices, has_logs
 from symbn.render import answers, derivations
@@ -192,6 +192,8 @@ def derive(
     listed = known if isinstance(known, Iterable) and not isinstance(known, str) else [known] if known else []
     stops = tuple(_known(model, each) for each in listed)
     term = resolve(model, parse_term(expression))
+    if asked := [name for name in eliminated if isinstance(term, Prob) and name in variables(term.events)]:
+        raise SymbnError(f"{asked[0]} is in the query, so it is not summed out; leave it out of the order")
     return Derivation(net, Request(term, stops, steps, sums == "compact", method, eliminated, detail), options)
 
 

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from symbn.algebra import quantities
 from symbn.algebra.forms import Form, symbols_in
 from symbn.algebra.ratio import Ratio
+from symbn.api.formula import Formula
 from symbn.api.network import Network, as_network
-from symbn.api.result import Display, Result
+from symbn.api.result import Display, Options, Result
 from symbn.api.tables import value_data
 from symbn.enco.needs import Fact
 from symbn.enco.report import Report
@@ -70,6 +71,10 @@ class EncoTerm:
         else:
             ends = next(quantities.enclosures(value)) if isinstance(value, Form) else (value, value)
         return self._net._expression(ends[0]), self._net._expression(ends[1])
+
+    def latex(self, **options: Unpack[Options]) -> str:
+        """The term with its value."""
+        return Formula(self._net, self._case.term).latex(**options)
 
     def _data(self, digits: int) -> dict[str, Any]:
         case = self._case

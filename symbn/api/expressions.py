@@ -22,8 +22,8 @@ class EntrySymbol(sympy.Symbol):  # type: ignore[misc]
 
     __slots__ = ()
 
-    def _latex(self, printer: object) -> str:
-        return latex.parameter(self.name)
+    def _latex(self, printer: Any) -> str:
+        return str(printer._settings["symbol_names"].get(self) or latex.parameter(self.name))
 
 
 def symbol(name: str, own: Mapping[str, Any]) -> Any:

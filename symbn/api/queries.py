@@ -130,7 +130,7 @@ def latex(value: Any, style: Style | str | Mapping[str, Any] | None = None) -> s
     if isinstance(value, Result | Network):
         return value.latex(style=style)
     printer = Latex(Style.of(style))
-    if hasattr(value, "atoms") and not (getattr(value, "is_Rational", False) and style):
+    if hasattr(value, "atoms") and (printer.style.numbers == "typed" or not getattr(value, "is_scalar", False)):
         from symbn.api.expressions import to_latex
 
         return to_latex(value, printer)

@@ -25,7 +25,7 @@ _MOST_SETS = 20
 
 
 def _claim(model: Model, left: Names, right: Names, given: Names = ()) -> Independent:
-    groups = [model.variables(names) for names in (left, right, given)]
+    groups = [model.variables(names) for names in (left, right, () if given is None else given)]
     if not groups[0] or not groups[1]:
         raise SymbnError("d-separation needs at least one variable on each side")
     for first, second in combinations(groups, 2):

@@ -84,6 +84,9 @@ def with_shared_options(command: Callable[..., "Result"]) -> Callable[..., None]
         except SymbnError as error:
             echo(f"error: {error}", err=True)
             raise Exit(3 if isinstance(error, LimitError) else 2) from None
+        except (MemoryError, RecursionError):
+            echo("error: this is too large to work through, even with the limits raised", err=True)
+            raise Exit(3) from None
 
     del wrapper.__wrapped__
     wrapper.__signature__ = inspect.Signature([model, *own, *flags])  # type: ignore[attr-defined]

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from symbn import limits
 from symbn.derivation.algebra_rules import Lemma
 from symbn.derivation.detail import every_step, result_only
 from symbn.derivation.elimination import EliminationMoves
@@ -14,17 +13,16 @@ from symbn.derivation.moves import Moves
 from symbn.derivation.proof import Kernel, Proof, Step
 from symbn.derivation.textbook import Textbook, family
 from symbn.derivation.worked import MOST_CASES, Worker, suppose
-from symbn.errors import LimitError, UndefinedError
+from symbn.errors import UndefinedError
 from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, States, assignments
-from symbn.limits import Limit
 from symbn.model.meaning import table_of
 from symbn.model.model import Model
 from symbn.notation.terms import Measure, Prob, Term, variables
 from symbn.notation.text import text
 from symbn.notation.trees import free_indices, has_logs, instantiate, unknowns
 
-_READABLE_LEMMAS = Limit("", 6, "lemmas")
+_READABLE_LEMMAS = 6
 _READABLE_CHARACTERS = 6000
 
 
@@ -93,7 +91,7 @@ def derive(engine: Engine, request: Request) -> Derived:
     main, lemmas = _symbolic(kernel, request)
     worker = Worker(kernel, lemmas)
     lines = request.lines
-    if (lines is None or len(main.steps) < lines) and _has_values(engine.model, [main, *lemmas]):
+    if not _is_cut(main, request) and _has_values(engine.model, [main, *lemmas]):
         for at in _cases(worker, main.left):
             worker.case(Lemma(main, tuple(at.items())), as_fraction=True)
     first, *rest = (_section(engine.model, proof, worker.cases.get(proof, {})) for proof in (main, *lemmas))
@@ -106,29 +104,26 @@ def derive(engine: Engine, request: Request) -> Derived:
 
 def _symbolic(kernel: Kernel, request: Request) -> tuple[Proof, list[Proof]]:
     """By the textbook method while that stays readable, and by elimination beyond."""
-    compact = request.compact or bool(free_indices(request.term))
     if request.method != "elimination":
-        strategy = Textbook(kernel, request.known, partial(Moves, compact=compact))
-        choosing = request.method == "auto" and not request.known
-        try:
-            main, lemmas = strategy.derive(
-                request.term,
-                request.lines,
-                _READABLE_LEMMAS if choosing and not has_logs(request.term) else limits.LEMMAS,
-            )
+        moves = partial(Moves, compact=request.compact or bool(free_indices(request.term)))
+        textbook = Textbook(kernel, request.known, moves)
+        is_only_choice = request.method == "textbook" or bool(request.known)
+        if found := textbook.derive(request.term, request.lines, None if is_only_choice else _READABLE_LEMMAS):
+            main, lemmas = found
             written = sum(len(text(step.result)) for proof in (main, *lemmas) for step in proof.steps)
-            if not choosing or has_logs(request.term) or written <= _READABLE_CHARACTERS:
-                return main if request.lines and len(main.steps) >= request.lines else strategy.close(
-                    main, lemmas
-                ), lemmas
-        except LimitError:
-            if not choosing:
-                raise
-    strategy = Textbook(kernel, request.known, partial(EliminationMoves, compact=True, order=request.order))
-    main, lemmas = strategy.derive(request.term, request.lines)
+            if is_only_choice or has_logs(request.term) or written <= _READABLE_CHARACTERS:
+                return (main if _is_cut(main, request) else textbook.close(main, lemmas)), lemmas
+    elimination = Textbook(kernel, request.known, partial(EliminationMoves, compact=True, order=request.order))
+    found = elimination.derive(request.term, request.lines)
+    assert found
+    main, lemmas = found
     # With values to put in, the factors' tables supply them.
-    is_done = (request.lines and len(main.steps) >= request.lines) or _has_values(kernel.model, [main, *lemmas])
-    return main if is_done else strategy.close(main, lemmas), lemmas
+    is_done = _is_cut(main, request) or _has_values(kernel.model, [main, *lemmas])
+    return (main if is_done else elimination.close(main, lemmas)), lemmas
+
+
+def _is_cut(main: Proof, request: Request) -> bool:
+    return request.lines is not None and len(main.steps) >= request.lines
 
 
 def _cases(worker: Worker, term: Term) -> Iterator[States]:
@@ -152,7 +147,7 @@ def _has_values(model: Model, proofs: list[Proof]) -> bool:
     tables = []
     for part in left:
         if table := isinstance(part, Prob) and table_of(model, part):
-            tables.append(model.tables[table.variable.name] if table.drawn and table not in model.all_tables else table)
+            tables.append(model.tables[table.variable.name])
         elif family(part) not in derived:
             above = model.graph.ancestors(variables(part.events)) if isinstance(part, Prob) else model.tables
             tables += (model.tables[name] for name in above)

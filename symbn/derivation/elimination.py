@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
+from string import digits
 
 from symbn import limits
 from symbn.derivation.algebra_rules import Distribution, Naming
@@ -11,6 +12,7 @@ from symbn.derivation.moves import Kind, Moves
 from symbn.derivation.probability_rules import Conditioning, Factorisation, Marginalisation
 from symbn.derivation.proof import Proof
 from symbn.inference.order import greedy_order, table_size
+from symbn.model.variable import loosely
 from symbn.notation.terms import Definition, Index, Prob, Sum, Term, factors, variables
 from symbn.notation.trees import free_indices, fresh_index, walk
 
@@ -50,6 +52,9 @@ class EliminationMoves(Moves):
         if is_short:
             draft.end_line()
         draft.apply(Factorisation(), (0,)).end_line()
+        names = (*graph.order, *self.kernel.model.parameters)
+        in_use = {loosely(name).rstrip(digits) for name in names if name[-1].isdigit()}
+        letter = next((each for each in "fghkmuvw" if each not in in_use), "f")
         order = self.ordered(draft.term, indices)
         for index in order:
             draft.apply(Distribution(index))
@@ -61,7 +66,7 @@ class EliminationMoves(Moves):
             limits.TERMS.check(
                 self.combinations([each.variable for each in (index, *kept)]), "a factor", "choose another order"
             )
-            draft.apply(Naming(Definition(next(self.numbers), kept, part)), place)
+            draft.apply(Naming(Definition(next(self.numbers), kept, part, letter)), place)
             if is_short:
                 draft.end_line()
         return draft.proof()

@@ -13,7 +13,6 @@ from symbn.derivation.measure_rules import NoWeight, Totality
 from symbn.derivation.moves import Kind, Moves
 from symbn.derivation.proof import Kernel, Proof
 from symbn.errors import SymbnError
-from symbn.limits import Limit
 from symbn.model.meaning import table_of
 from symbn.notation.terms import (
     Event,
@@ -62,14 +61,18 @@ class Textbook:
     def open_terms(self, term: Term) -> list[tuple[Place, Unknown]]:
         return [(place, part) for place, part in unknowns(term) if not self.is_final(part)]
 
-    def derive(self, term: Term, lines: int | None, most_lemmas: Limit = limits.LEMMAS) -> tuple[Proof, list[Proof]]:
-        """The main chain, and the lemmas in the order that a reader meets them."""
+    def derive(self, term: Term, lines: int | None, most: int | None = None) -> tuple[Proof, list[Proof]] | None:
+        """The main chain, and the lemmas in the order that a reader meets them.
+
+        None if more than `most` probabilities need a lemma.
+        """
         shared: set[Family] = set()
         while True:
             main, in_place = self.chain(term, shared, lines)
             if lines is not None and len(main.steps) >= lines:
                 return main, []
-            lemmas = self.lemmas(main.right, most_lemmas)
+            if (lemmas := self.lemmas(main.right, most)) is None:
+                return None
             in_place.update(family(lemma.left) for lemma in lemmas)
             twice = {each for each, count in in_place.items() if count > 1} - shared
             if not twice:
@@ -144,7 +147,7 @@ class Textbook:
                 draft.apply(Expansion(), place)
         draft.end_line()
 
-    def lemmas(self, term: Term, most: Limit) -> list[Proof]:
+    def lemmas(self, term: Term, most: int | None) -> list[Proof] | None:
         """The hardest term goes first, so that all the uses of an easier one are known by its turn."""
         lemmas: list[Proof] = []
         uses: dict[Family, list[Unknown]] = {}
@@ -154,7 +157,9 @@ class Textbook:
                     uses.setdefault(family(prob), []).append(prob)
             if not uses:
                 return lemmas
-            most.check(len(lemmas) + 1, "the derivation", "use the method elimination")
+            if sum(isinstance(lemma.left, Prob) for lemma in lemmas) == most:
+                return None
+            limits.LEMMAS.check(len(lemmas) + 1, "the derivation", "use the method elimination or query")
             hardest = max(uses, key=lambda each: self._difficulty(uses[each][0]))
             lemmas.append(self.chain(_generalise(uses.pop(hardest)), None)[0])
             term = lemmas[-1].right

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+from symbn.algebra import ratio
 from symbn.algebra.ratio import Ratio
 from symbn.inference.engine import Engine
 from symbn.inference.existence import may_vanish
@@ -60,6 +61,18 @@ def conditionals_differ(engine: Engine, delta: Delta) -> Need:
     differences.discard(0)
     if not all(isinstance(difference, Ratio) for difference in differences):
         return ALWAYS
-    probabilities = (observed.over(kept).flat for kept in (observed.names, observed.names[:-1], delta.given))
-    never_zero = set(may_vanish((cell for cells in probabilities for cell in cells), box)) if differences else set()
-    return any_of(frozenset({frozenset(may_vanish([each.numerator], box)) - never_zero}) for each in differences)
+    factors = [may_vanish([difference.numerator], box) for difference in differences]
+    probabilities = [
+        cell for kept in (observed.names, observed.names[:-1], delta.given) for cell in observed.over(kept).flat
+    ]
+    may_be_zero = {
+        factor for factor in set().union(*factors) if not any(_divides(factor, cell) for cell in probabilities)
+    }
+    return any_of(frozenset({frozenset(may_be_zero.intersection(each))}) for each in factors)
+
+
+def _divides(factor: Ratio, probability: Any) -> bool:
+    """A factor of a probability that is positive is not zero either."""
+    if isinstance(probability, int) or probability.is_zero():
+        return False
+    return bool((probability % ratio.into(probability.context(), factor.numerator)).is_zero())

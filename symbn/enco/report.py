@@ -82,11 +82,15 @@ class Report:
         return outranking(verdicts + [Verdict.DEPENDS] * bool(self.remaining or (self.rows and self.has_boundary)))
 
     @cached_property
-    def default_verdict(self) -> Verdict:
-        """Whether the guarantee holds for ENCO's own λ."""
+    def default_verdict_inside(self) -> Verdict:
+        """Whether the guarantee holds for ENCO's own λ, away from the boundary."""
         rows = [row for row in self.rows if row.condition < 3]
         rows += (self._judge.row(3, family, DEFAULT_SPARSITY.value) for family in self._edges)
-        return outranking([row.verdict for row in rows] + [Verdict.DEPENDS] * bool(rows and self.has_boundary))
+        return outranking(row.verdict for row in rows)
+
+    @property
+    def default_verdict(self) -> Verdict:
+        return outranking([self.default_verdict_inside] + [Verdict.DEPENDS] * bool(self.rows and self.has_boundary))
 
     @cached_property
     def lambda_max(self) -> Quantity | None:

@@ -22,6 +22,7 @@ from symbn.notation.terms import Compare, Delta, MeanDelta
 from symbn.notation.values import spell
 
 _FEW_SYMBOLS = 12
+_FEW_CELLS = 32
 _SHORT_POLYNOMIAL = 24
 
 
@@ -139,7 +140,7 @@ class Judge:
         never_negative = threshold == 0 and is_divergence(model, term)
         if never_negative and not strict:
             return ALWAYS
-        if never_negative and not model.is_numeric:
+        if never_negative and not model.is_numeric and case.cells <= _FEW_CELLS:
             with suppress(LimitError):
                 need = any_of(conditionals_differ(self._engine, delta) for delta in deltas(self._engine, term))
                 if all(len(getattr(fact, "numerator", ())) <= _SHORT_POLYNOMIAL for each in need for fact in each):

@@ -20,8 +20,8 @@ from symbn.model.rows import RowChecker, entry_from
 from symbn.model.table import Table
 from symbn.model.variable import Variable, check_name
 from symbn.notation.parser import parse_family, parse_setting, parse_term
-from symbn.notation.terms import Add, Key, Mul, Neg, Number, Parameter, Pow, Term, names_entry
-from symbn.notation.trees import probabilities
+from symbn.notation.terms import Add, Key, Log, Mul, Neg, Number, Parameter, Pow, Term, names_entry
+from symbn.notation.trees import has_logs, probabilities
 from symbn.notation.values import calculate, spell
 
 Symbols = dict[str, Any]
@@ -44,7 +44,7 @@ def term_of(value: object, symbols: Symbols) -> Term:
     if sympy and isinstance(value, sympy.Basic):
         term = _from_sympy(value, symbols)
         # SymPy keeps 1 - p as 1 + (-1) p, which is not how anyone wrote it.
-        return term if probabilities(term) else spell(calculate(term), [term])
+        return term if probabilities(term) or has_logs(term) else spell(calculate(term), [term])
     raise SymbnError(f"{value!r} is not a value; give a finite number, a text such as '1 - p' or a SymPy expression")
 
 
@@ -60,6 +60,8 @@ def _from_sympy(value: Any, symbols: Symbols) -> Term:
         if symbols.setdefault(value.name, value) != value:
             raise SymbnError(f"two different SymPy symbols are both named {value.name}; rename one")
         return Parameter(value.name)
+    if value.func.__name__ == "log":
+        return Log(term_of(value.args[0], symbols))
     if not (value.is_Add or value.is_Mul or value.is_Pow):
         raise SymbnError(f"{value} is not a ratio of polynomials; use rational numbers, symbols and + - * /")
     parts = tuple(term_of(part, symbols) for part in value.args)

@@ -174,6 +174,7 @@ class Definition:
     number: int
     indices: tuple[Index, ...]
     body: Term
+    letter: str = "f"
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,9 @@ def right_sides(model: Model, proof: Proof) -> list[Term]:
 def _equation(evaluator: Evaluator, proof: Proof, reasons: bool, digits: int, inline: bool = False) -> Equation:
     model, lines = evaluator.engine.model, []
     for step, right in zip(proof.steps, right_sides(model, proof), strict=True):
-        remarks = tuple(_reason(model, each.rule) for each in step.applications if _is_remarkable(each.rule))
+        remarks = tuple(
+            dict.fromkeys(_reason(model, each.rule) for each in step.applications if _is_remarkable(each.rule))
+        )
         in_full = (reasons and not inline) or not step.applications
         lines.append(Line(right, "=", _reasons(model, step) if in_full else remarks))
     if not isinstance(proof.right, Number):
@@ -216,7 +218,7 @@ def data(model: Model, section: Section, latex: Latex) -> dict[str, Any]:
 
     rules = (each.rule for step in section.proof.steps for each in step.applications)
     factors = {
-        f"f{rule.definition.number}": text(abbreviate(model, rule.definition.body))
+        f"{rule.definition.letter}{rule.definition.number}": text(abbreviate(model, rule.definition.body))
         for rule in rules
         if isinstance(rule, algebra.Naming)
     }

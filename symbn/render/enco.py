@@ -84,6 +84,11 @@ def _bound(report: Report, digits: int) -> tuple[Line, ...]:
     return Line(form or case.term), *([decimal_line(*shown)] if shown else [])
 
 
+def _interior(report: Report) -> str:
+    has_symbolic_weights = any(symbols_in(weight.value) for weight in report.model.weights.values())
+    return "entries strictly between 0 and 1" + " and positive weights" * has_symbolic_weights
+
+
 def _verdict(report: Report, digits: int) -> Iterator[Block]:
     asked: Phrase = (" for ", Compare(LAMBDA, "=", report.sparsity)) if report.sparsity else ()
     if report.verdict is Verdict.FAILS:
@@ -92,12 +97,16 @@ def _verdict(report: Report, digits: int) -> Iterator[Block]:
             f"condition{'s' * (len(broken) > 1)} {' and '.join(broken)} {'are' if len(broken) > 1 else 'is'} not met"
         )
         yield Paragraph(
-            ("There is no guarantee", *asked, f": {cause}." if broken else ": it is outside the range allowed.")
+            (
+                "There is no guarantee",
+                *asked,
+                f": {cause}." if broken else ": it must be positive, and below the bound.",
+            )
         )
     elif report.verdict is Verdict.UNDEFINED:
         yield Paragraph(("There is no verdict", *asked, ", because a term is undefined."))
     elif report.verdict is Verdict.DEPENDS:
-        inside = "For entries strictly between 0 and 1, the" if report.has_boundary else "The"
+        inside = f"For {_interior(report)}, the" if report.has_boundary else "The"
         claim = f"{inside} guarantee holds", *(asked or (" for some ", LAMBDA))
         conditions = remaining(report)
         if len(conditions) <= 2 and not any(isinstance(each, Logic) for each in conditions):
@@ -138,6 +147,8 @@ def _about_lambda(report: Report, digits: int) -> Iterator[Block]:
             ".",
         ),
     }.get(report.default_verdict, ("is not covered.",))
+    if report.default_verdict is Verdict.DEPENDS and report.default_verdict_inside:
+        covered = (f"is covered for {_interior(report)}.",)
     yield Paragraph(("ENCO's default, ", Compare(LAMBDA, "=", DEFAULT_SPARSITY), ", ", *covered))
 
 
@@ -149,7 +160,10 @@ def _row(row: Row, digits: int) -> tuple[Phrase, ...]:
     if row.verdict is Verdict.DEPENDS:
         needs = sorted(map(as_condition, simplify(row.needs)), key=text)
         short = sum(len(text(need)) for need in needs) <= _LONGEST_NEED
-        worst = (("needs ", *joined(([need] for need in needs), " and ")) if short else ()), ()
+        worst = (
+            (("needs ", *joined(([need] for need in needs), " and ")) if short else ("see the conditions above",)),
+            (),
+        )
     elif row.worst:
         worst = (row.worst.term,), _value(row.worst, digits)
     return (str(row.condition),), _pair(row.family), (verdict,), *worst

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from symbn.errors import SymbnError
 from symbn.model.model import Model
 from symbn.notation.parser import parse_term
 from symbn.notation.terms import (
@@ -80,32 +81,55 @@ class Latex(Text):
         self._portable: Callable[[str], str] = str if for_web else within_pdflatex
 
     @cached_property
-    def _spellings(self) -> tuple[Counter[str], Counter[str], Counter[str]]:
-        """How many variables, lower-case variables and parameters share each spelling."""
-        names, parameters = (self.model.tables, self.model.parameters) if self.model else ((), ())
-        return Counter(map(symbol, names)), Counter(symbol(n.lower()) for n in names), Counter(map(symbol, parameters))
+    def _variables(self) -> dict[str, str]:
+        return self._told_apart(self.model.tables if self.model else ())
 
-    def _symbol(self, name: str, taken: Counter[str]) -> str:
-        if name in self.style.names:
-            return self.style.names[name]
-        return self._portable(upright(name) if taken[symbol(name)] > 1 and "_" in name else symbol(name))
+    @cached_property
+    def _parameters(self) -> dict[str, str]:
+        return self._told_apart(self.model.parameters if self.model else ())
+
+    @cached_property
+    def _values(self) -> dict[str, str]:
+        """Variables in lower case, but for those that would then look like another or like a parameter."""
+        lowered = {name: self._lowered(name) for name in self._variables}
+        uses = Counter([*lowered.values(), *self._parameters.values()])
+        return {name: each if uses[each] == 1 else self._variables[name] for name, each in lowered.items()}
+
+    def _told_apart(self, names: Iterable[str]) -> dict[str, str]:
+        """Of names that would print alike, such as X1 and X_1, all but the shortest print as they were typed."""
+        owners: dict[str, str] = {}
+        for name in sorted(names, key=lambda name: (name not in self.style.names, len(name))):
+            spelling = self._symbol(name)
+            if spelling in owners and name not in self.style.names:
+                spelling = self._portable(upright(name)) if len(name) > 1 else spelling
+            if (other := owners.setdefault(spelling, name)) != name and self.style.names:
+                raise SymbnError(f"{other} and {name} would both print as {spelling}; give them different names")
+        return {name: spelling for spelling, name in owners.items()}
+
+    def _symbol(self, name: str) -> str:
+        if name not in self.style.names:
+            return self._portable(symbol(name))
+        own = self.style.names[name]
+        return f"{{{own}}}" if re.search(r"[\^']", own) else own  # it may yet get a power or a state above it
+
+    def _lowered(self, name: str) -> str:
+        if name not in self.style.names:
+            return self._portable(symbol(name.lower()))
+        return own.lower() if re.fullmatch(r"[A-Z](_\d)?", own := self._symbol(name)) else own
 
     def name(self, name: str) -> str:
-        return self._symbol(name, self._spellings[0])
+        return self._variables.get(name) or self._symbol(name)
 
     def lower(self, name: str) -> str:
         """The variable's name where it stands for a value."""
-        if name in self.style.names:
-            own = self.style.names[name]
-            return (
-                own.lower()
-                if re.fullmatch(r"[A-Z](_\d)?", own) and own.lower() not in self.style.names.values()
-                else own
-            )
-        return self.name(name) if self._spellings[1][symbol(name.lower())] > 1 else self._portable(symbol(name.lower()))
+        return self._values.get(name) or self._lowered(name)
 
     def parameter(self, name: str) -> str:
-        return self(as_written(parse_term(name))) if names_entry(name) else self._symbol(name, self._spellings[2])
+        return (
+            self(as_written(parse_term(name)))
+            if names_entry(name)
+            else self._parameters.get(name) or self._symbol(name)
+        )
 
     def state(self, state: str) -> str:
         return self._portable(upright(state))
@@ -124,7 +148,11 @@ class Latex(Text):
 
     def call(self, term: Prob | Factor) -> tuple[str, str, str]:
         if isinstance(term, Factor):
-            return f"f_{{{term.definition.number}}}", ", " if self.style.bar == "mid" else ",", ""
+            return (
+                f"{term.definition.letter}_{{{term.definition.number}}}",
+                ", " if self.style.bar == "mid" else ",",
+                "",
+            )
         letter = _PROBABILITY.get(self.style.probability, self.style.probability)
         return (letter, ", ", self.bar) if self.style.bar == "mid" else (letter, ",", "|")
 

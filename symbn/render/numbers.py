@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbn.algebra.numbers import rounded
-from symbn.notation.terms import Div, Log, Number, Pow, Term, is_fraction
+from symbn.notation.terms import Div, Log, Number, Pow, Term, factors, is_fraction
 from symbn.notation.text import text
 from symbn.notation.trees import children, with_children
 from symbn.notation.values import spell
@@ -15,7 +15,7 @@ from symbn.render.style import Style
 
 def restyled(term: Term, style: Style, may_round: bool = True) -> tuple[Term, bool]:
     """The term with its numbers in the style's form, and whether it is still exact."""
-    if style.numbers == "typed":
+    if style.numbers == "typed" or _is_exact_form(term):
         return term, True
     if isinstance(term, Number) or (isinstance(term, Div) and _is_plain_fraction(term)):
         value = term.value if isinstance(term, Number) else Fraction(*(part.value for part in children(term)))  # type: ignore[union-attr]
@@ -28,6 +28,12 @@ def restyled(term: Term, style: Style, may_round: bool = True) -> tuple[Term, bo
         return Pow(base, term.exponent), exact
     parts = [restyled(child, style, may_round) for child in children(term)]
     return with_children(term, [part for part, _ in parts]), all(exact for _, exact in parts)
+
+
+def _is_exact_form(term: Term) -> bool:
+    """7/5 ln 2 is how an exact result is written, and its decimal comes after it."""
+    parts = factors(term)
+    return len(parts) == 2 and is_fraction(parts[0]) and isinstance(parts[1], Log) and text(parts[1].argument).isdigit()
 
 
 def _is_plain_fraction(term: Div) -> bool:
@@ -63,5 +69,10 @@ def in_style(block: Block, style: Style) -> Block:
         # The last column of a table of values only repeats the one before it as decimals.
         end = -1 if block.ends_in_decimals else None
         rows = tuple(tuple(_cell(cell, style) for cell in row[:end]) for row in block.rows)
+        if end and style.numbers == "decimals":
+            rows = tuple(
+                (*new[:-1], old[-1]) if old[-1][:1] == (Sign("≈"),) else new
+                for new, old in zip(rows, block.rows, strict=True)
+            )
         return replace(block, header=block.header[:end], rows=rows)
     return block

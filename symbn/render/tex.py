@@ -13,7 +13,7 @@ from symbn.render.writer import Row, Writer
 _TALLEST_BLOCK = 400
 """In points. Anything taller must be able to break across pages."""
 
-_SIZES = (("", 1.0, 6), (r"\footnotesize", 0.86, 3))
+_SIZES = (("", 1.0, 6), (r"\footnotesize", 0.87, 3))
 """The font sizes that a table may take, each with its scale and the space on either side of a column."""
 
 
@@ -101,7 +101,7 @@ class Tex(Mathematical):
         table = [grid.header, *grid.rows]
         natural = [max(self._width(cell, math.inf, sum) for cell in column) for column in zip(*table, strict=True)]
         for size, scale, gap in _SIZES:
-            room = (self.room - (2 * gap + 1) * len(natural)) / scale
+            room = (self.room - (2 * gap + 2) * len(natural)) / scale
             if sum(natural) <= room:
                 return self._tables(grid, natural, natural, size, gap)
         widths = _narrowed(natural, room)
@@ -131,7 +131,7 @@ class Tex(Mathematical):
         """A long table comes in parts, each with the header, which works in any number of columns."""
         wrapped = [width < whole for width, whole in zip(widths, natural, strict=True)]
         columns = "".join(
-            f"p{{{width / 10 + 0.05:.1f}em}}" if wraps else "l" for width, wraps in zip(widths, wrapped, strict=True)
+            f"p{{{width / 10 + 0.2:.1f}em}}" if wraps else "l" for width, wraps in zip(widths, wrapped, strict=True)
         )
 
         def row(cells: tuple[Phrase, ...]) -> Piece:

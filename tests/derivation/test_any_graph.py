@@ -44,8 +44,9 @@ def check_ends_at_entries(derivation, oracle):
     assert len(set(lefts)) == len(lefts)
 
 
-def random_options(random, oracle):
-    order = random.sample(list(oracle.states), random.randint(1, len(oracle.states)))
+def random_options(random, oracle, prob):
+    hidden = [name for name in oracle.states if name not in t.variables(prob.events)]
+    order = random.sample(hidden, random.randint(0, len(hidden)))
     method = random.choice([{}, {"method": "textbook"}, {"method": "elimination"}, {"order": order}])
     return {**method, "detail": random.choice(["main", "main", "all", "result"])}
 
@@ -60,7 +61,7 @@ def test_worked_examples(random):
         with pytest.raises(symbn.UndefinedError):
             symbn.derive(oracle.network(), text(prob), sums=sums)
         return
-    derivation = symbn.derive(oracle.network(), text(prob), sums=sums, **random_options(random, oracle))
+    derivation = symbn.derive(oracle.network(), text(prob), sums=sums, **random_options(random, oracle, prob))
     check_lines(derivation, oracle)
     assert fraction(derivation.value) == expected
     assert derivation.steps[-1].text == str(expected)
@@ -76,7 +77,7 @@ def test_bare_graphs(random):
     except UndefinedError:
         return
     derivation = symbn.derive(
-        net.symbolic(), text(prob), sums=random.choice(["expanded", "compact"]), **random_options(random, oracle)
+        net.symbolic(), text(prob), sums=random.choice(["expanded", "compact"]), **random_options(random, oracle, prob)
     )
     check_lines(derivation, oracle)
     check_ends_at_entries(derivation, oracle)
@@ -94,7 +95,7 @@ def test_queries_whose_variables_range(random):
         symbn.query(oracle.network(), text(prob))
     except symbn.UndefinedError:
         return
-    derivation = symbn.derive(oracle.network(), text(prob), **random_options(random, oracle))
+    derivation = symbn.derive(oracle.network(), text(prob), **random_options(random, oracle, prob))
     check_lines(derivation, oracle)
     assert derivation.text()
 

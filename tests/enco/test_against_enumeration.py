@@ -54,7 +54,9 @@ def test_derivations(random):
         with pytest.raises(symbn.UndefinedError):
             symbn.derive(net, query)
         return
-    derivation = symbn.derive(net, query, sums=random.choice(["expanded", "compact"]))
+    derivation = symbn.derive(
+        net, query, sums=random.choice(["expanded", "compact"]), method=random.choice(["auto", "elimination"])
+    )
     assert derivation.latex()
     # An entry whose parents' states cannot occur may stand in a derivation, but is no query.
     for step in derivation.steps[-1:] if net._engine.has_zeros else derivation.steps:

@@ -184,3 +184,13 @@ def test_sachs(shared):
     report = symbn.enco_conditions(symbn.load(shared / "networks" / "sachs.bif"))
     assert [failure.condition for failure in report.failures] == [1] * 712
     assert str(report.lambda_max.evalf(10)) == "0.01369036327"
+
+
+def test_lambda_may_be_a_sympy_value_with_logarithms():
+    assert symbn.enco_conditions(CHAIN, lambda_sparse=BOUND / 2)
+    assert not symbn.enco_conditions(CHAIN, lambda_sparse=BOUND)
+
+
+def test_the_default_is_covered_away_from_a_weight_of_zero():
+    report = symbn.enco_conditions(symbn.parse("P(X) = 0.5; P(Y|X) = 0.9; P(Y|~X) = 0.5"), weights={"X": "w"})
+    assert "is covered for entries strictly between 0 and 1 and positive weights" in report.text()

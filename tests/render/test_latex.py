@@ -87,3 +87,25 @@ def test_whatever_is_rounded_is_marked():
 def test_bad_options(options, message):
     with pytest.raises(symbn.SymbnError, match=message):
         symbn.example("enco").latex(**options)
+
+
+def test_a_variable_keeps_its_case_where_a_parameter_has_the_lower():
+    derivation = symbn.derive(symbn.parse("A -> B; P(A) = a; P(B|A) = 1; P(B|~A) = 0"), "P(B)", style="russell-norvig")
+    assert derivation.lines[0] == r"\sum_A P(b, A)"
+
+
+def test_own_names_may_have_superscripts_but_must_differ():
+    net = symbn.parse("Burglary -> B; P(Burglary) = p; P(B|Burglary) = p; P(B|~Burglary) = 0")
+    assert "{p^*}^{2}" in symbn.formula(net, "P(B)").latex(names={"p": "p^*"})
+    with pytest.raises(symbn.SymbnError, match="both print as B"):
+        symbn.formula(net, "P(B)").latex(names={"Burglary": "B"})
+
+
+def test_factors_avoid_the_models_names():
+    assert "g1(B)" in symbn.derive(symbn.parse("f1 -> B -> C -> f2"), "P(f1|f2)", method="elimination").text()
+
+
+def test_a_style_reaches_into_sympy_values_and_tables_of_logarithms():
+    net = symbn.parse("X -> Y; P(X) = 1/3")
+    assert symbn.latex(net.cpt("Y")[0, 0], style="bishop") == r"1 - p(y \mid \neg x)"
+    assert "≈ -1.09861" in symbn.table(net, "ln P(X)").text(style="numbers=decimals")
