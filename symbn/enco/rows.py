@@ -50,7 +50,8 @@ class Case:
     @property
     def why_undefined(self) -> str | None:
         try:
-            self.is_defined or self.value  # noqa: B018 (the error is the explanation)
+            if not self.is_defined:
+                self.extremes.value(self.family, self.number)
         except UndefinedError as error:
             return str(error)
         return None

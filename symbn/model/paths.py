@@ -93,11 +93,10 @@ def _open_route(
     while waiting:
         name, by_head = here = waiting.popleft()
         if name in right:
-            route, step = [], [here]
-            while step[0]:
-                route.append(step[0][0])
-                step = [came_from[step[0]]]  # type: ignore[list-item]
-            return route[::-1]
+            route = [here]
+            while (before := came_from[route[-1]]) is not None:
+                route.append(before)
+            return [variable for variable, _ in reversed(route)]
         upward = name in openers if by_head else name not in given
         moves = [(parent, False) for parent in graph.parents[name] if upward]
         for move in moves + [(child, True) for child in graph.children[name] if name not in given]:

@@ -161,29 +161,35 @@ class Latex(Text):
         return self.action(written) if event.do else written
 
     def _event(self, event: Event) -> str:
-        name, state, states = event.variable, event.state, self.style.states
+        name, states = event.variable, self.style.states
         table = self.model.tables.get(name) if self.model else None
         truth = table.variable.truth if table else {True: "1", False: "0"}
-        if isinstance(state, Index):
-            return f"{self.name(name)} = {self.index(state)}" if self._names_its_value(name) else self.index(state)
-        if states != "bare" and isinstance(state, tuple) and len(state) == 1 and state[0] in truth.values():
-            state = state[0] == truth[True]
-        value = (self.lower if self.style.case == "lower" else self.name)(name)
-        if states == "superscript" and (isinstance(state, bool) or (event.is_point and isinstance(state, tuple))):
-            above = str(int(state)) if isinstance(state, bool) else self.state(state[0])
-            return f"{value}^{above}" if len(above) == 1 else f"{value}^{{{above}}}"
-        if not isinstance(state, bool):
-            written = super().event(Event(name, state))
-            return (
-                written.replace("=", " = ", 1)
-                if states == "explicit" and "=" not in self.name(name) and event.is_point and isinstance(state, tuple)
-                else written
-            )
-        if states == "explicit":
-            return f"{self.name(name)} = {self.state(truth[state])}"
-        if states == "signed":
-            return f"{'+' if state else '-'}{value}"
-        if state:
+        match event.state:
+            case Index() as index:
+                return f"{self.name(name)} = {self.index(index)}" if self._names_its_value(name) else self.index(index)
+            case bool(value):
+                return self._truth(name, value, truth[value])
+            case (state,) if states != "bare" and state in truth.values():
+                return self._truth(name, state == truth[True], state)
+            case (state,) if states == "superscript":
+                return f"{self._value(name)}^{{{self.state(state)}}}"
+            case (state,) if states == "explicit":
+                return f"{self.name(name)} = {self.state(state)}"
+        return super().event(Event(name, event.state))
+
+    def _value(self, name: str) -> str:
+        return self.lower(name) if self.style.case == "lower" else self.name(name)
+
+    def _truth(self, name: str, is_true: bool, state: str) -> str:
+        value = self._value(name)
+        match self.style.states:
+            case "explicit":
+                return f"{self.name(name)} = {self.state(state)}"
+            case "superscript":
+                return f"{value}^{int(is_true)}"
+            case "signed":
+                return f"{'+' if is_true else '-'}{value}"
+        if is_true:
             return value
         if self.style.negation == "bar":
             return rf"\bar{{{value}}}" if len(value) == 1 else rf"\overline{{{value}}}"
