@@ -1,10 +1,10 @@
 """Blocks as LaTeX that stays within a given width and breaks across pages."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from symbn.notation.terms import Condition, Term
-from symbn.render import metrics, tikz
+from symbn.render import metrics, tabular, tikz
 from symbn.render.document import Equation, Grid, Phrase, Picture, Span, Verbatim, joined
 from symbn.render.latex import Latex
 from symbn.render.wrap import Piece, pack, words
@@ -13,14 +13,13 @@ from symbn.render.writer import Row, Writer
 _TALLEST_BLOCK = 400
 """In points. Anything taller must be able to break across pages."""
 
-_SIZES = (("", 1.0, 6), (r"\footnotesize", 0.87, 3))
-"""The font sizes that a table may take, each with its scale and the space on either side of a column."""
-
 
 class Mathematical(Writer):
     """What LaTeX and Markdown share."""
 
     printer: Latex
+    BRACKETS = 30
+    """The room that a piece of a formula leaves for the brackets and the operator that may join it."""
 
     def __init__(self, printer: Latex, room: float) -> None:
         self.printer, self.room = printer, room
@@ -43,7 +42,7 @@ class Mathematical(Writer):
         if isinstance(span, Verbatim):
             return [(word, metrics.width(word)) for word in map(self.printer.state, span.message.split())]
         if isinstance(span, Term | Condition):
-            return pack(words(self.printer, span, room - 30), room - 5)
+            return pack(words(self.printer, span, room - self.BRACKETS), room - 5)
         return [(written := self.math(span), metrics.width(written))]
 
     def phrase(self, spans: Phrase, room: float | None = None) -> str:
@@ -97,83 +96,14 @@ class Tex(Mathematical):
         return tikz.draw(picture, self.printer, self.room)
 
     def grid(self, grid: Grid) -> str:
-        """At its natural size, or smaller, or with its widest columns wrapped. Failing those, as a list."""
-        table = [grid.header, *grid.rows]
-        natural = [max(self._width(cell, math.inf, sum) for cell in column) for column in zip(*table, strict=True)]
-        for size, scale, gap in _SIZES:
-            room = (self.room - (2 * gap + 2) * len(natural)) / scale
-            if sum(natural) <= room:
-                return self._tables(grid, natural, natural, size, gap)
-        widths = _narrowed(natural, room)
-        if min(widths, default=0) >= min(min(natural), 45) and all(
-            self._width(cell, width, max) <= width + 0.01
-            for row in table
-            for cell, width in zip(row, widths, strict=True)
-        ):
-            return self._tables(grid, natural, widths, size, gap)
-        rows = (
-            joined(
-                (
-                    joined([name, cell], ": ") if name else cell
-                    for name, cell in zip(grid.header, row, strict=True)
-                    if cell
-                ),
-                "; ",
-            )
-            for row in grid.rows
-        )
-        return "\n\n".join([self.paragraph(grid.title)] * bool(grid.title) + [self.items(rows)])
+        if table := tabular.fitted(self, grid):
+            return table
 
-    def _width(self, cell: Phrase, room: float, combine: Callable[[list[float]], float]) -> float:
-        return combine([0, *(width for _, width, _ in self.spans(cell, room + 30))])
+        def labelled(row: tuple[Phrase, ...]) -> Phrase:
+            pairs = zip(grid.header, row, strict=True)
+            return joined((joined([name, cell], ": ") if name else cell for name, cell in pairs if cell), "; ")
 
-    def _tables(self, grid: Grid, natural: list[float], widths: list[float], size: str, gap: int) -> str:
-        """A long table comes in parts, each with the header, which works in any number of columns."""
-        wrapped = [width < whole for width, whole in zip(widths, natural, strict=True)]
-        columns = "".join(
-            f"p{{{width / 10 + 0.2:.1f}em}}" if wraps else "l" for width, wraps in zip(widths, wrapped, strict=True)
-        )
-
-        def row(cells: tuple[Phrase, ...]) -> Piece:
-            texts = [
-                self.phrase(cell, width + 30) if wraps else self.phrase(cell, math.inf)
-                for cell, width, wraps in zip(cells, widths, wrapped, strict=True)
-            ]
-            line = " & ".join(
-                rf"\raggedright {text}" if wraps else text for text, wraps in zip(texts, wrapped, strict=True)
-            )
-            lines = max(
-                1 + 2 * (self._width(cell, math.inf, sum) // (width + 1))
-                for cell, width in zip(cells, widths, strict=True)
-            )
-            end = r"\tabularnewline" if any(wrapped) else r"\\"
-            return f"{line} {end}{'[2pt]' if chr(92) + 'frac' in line else ''}\n", 14 * lines
-
-        title = [self.phrase(grid.title), r"\\*[2pt]"] if grid.title else []
-        setup = [rf"{size}\setlength{{\tabcolsep}}{{{gap}pt}}"] if size else []
-        return "\n".join(
-            "\n".join(
-                [
-                    r"\begin{center}",
-                    *title,
-                    *setup,
-                    rf"\begin{{tabular}}{{{columns}}}",
-                    row(grid.header)[0] + r"\hline",
-                    body,
-                    r"\end{tabular}",
-                    r"\end{center}",
-                ]
-            )
-            for body, _ in pack(map(row, grid.rows), _TALLEST_BLOCK - 50)
-        )
-
-
-def _narrowed(widths: list[float], room: float) -> list[float]:
-    """Cut the widest columns down to one common width, so that all fit."""
-    rest = sorted(widths)
-    while len(rest) > 1 and rest[0] <= room / len(rest):
-        room -= rest.pop(0)
-    return [min(width, room / len(rest)) for width in widths]
+        return "\n\n".join([self.paragraph(grid.title)] * bool(grid.title) + [self.items(map(labelled, grid.rows))])
 
 
 def preamble(fragment: str) -> list[str]:

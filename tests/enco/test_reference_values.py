@@ -5,6 +5,7 @@ import sympy
 from sympy import Rational, log
 
 import symbn
+from symbn import progress
 from tests.cli.test_commands import run
 
 CHAIN = symbn.example("enco")
@@ -194,3 +195,11 @@ def test_lambda_may_be_a_sympy_value_with_logarithms():
 def test_the_default_is_covered_away_from_a_weight_of_zero():
     report = symbn.enco_conditions(symbn.parse("P(X) = 0.5; P(Y|X) = 0.9; P(Y|~X) = 0.5"), weights={"X": "w"})
     assert "is covered for entries strictly between 0 and 1 and positive weights" in report.text()
+
+
+def test_a_long_run_shows_progress(monkeypatch, caplog):
+    symbn.enco_conditions(CHAIN)
+    assert not caplog.messages
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
+    symbn.enco_conditions(CHAIN)
+    assert caplog.messages[-1] == "judging ENCO's conditions: 100%"
