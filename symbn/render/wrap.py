@@ -45,9 +45,17 @@ def _within(printer: Text, written: str, room: float) -> Iterator[Piece | None]:
             if not depth and mark[0][-1] not in "{}":
                 words.append(written[start : (start := mark.end())])
         words.append(written[start:])
+        words = [each for word in words for each in _around_equals(printer, word, room)]
     for position, word in enumerate(words):
         yield from [_BREAK] * bool(position)
         yield word, printer.width(word)
+
+
+def _around_equals(printer: Text, event: str, room: float) -> list[str]:
+    """In a very narrow column, even X = state may need two rows."""
+    before, sign, after = event.partition("=")
+    can_break = sign and before.count("{") == before.count("}")
+    return [before + sign, after] if can_break and printer.width(event) > room else [event]
 
 
 def words(printer: Text, tree: Term | Condition, room: float) -> list[Piece]:
