@@ -90,7 +90,13 @@ class EncoTerm:
 
     def __repr__(self) -> str:
         data = self._data(DIGITS)
-        value = " is undefined" if data["undefined"] else f" ≈ {data['decimal']}" if data["decimal"] else ""
+        value = (
+            " is undefined"
+            if data["undefined"]
+            else f" {'=' if data['decimal'] in ('-∞', '0') else '≈'} {data['decimal']}"
+            if data["decimal"]
+            else ""
+        )
         return f"<condition {self.condition}: {self.query}{value}>"
 
 

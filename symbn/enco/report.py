@@ -1,5 +1,6 @@
 """The three conditions together. They are sufficient and not necessary, so a failure means no guarantee."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -77,9 +78,18 @@ class Report:
         return any(table.free_count for table in model.all_tables) or any(0 in signs(v, model.ranges) for v in values)
 
     @cached_property
-    def verdict(self) -> Verdict:
+    def verdict_inside(self) -> Verdict:
+        """The verdict away from the boundary."""
         verdicts = [row.verdict for row in self.rows] + [Verdict.FAILS] * (not self.sparsity_is_possible)
-        return outranking(verdicts + [Verdict.DEPENDS] * bool(self.remaining or (self.rows and self.has_boundary)))
+        return outranking(verdicts + [Verdict.DEPENDS] * bool(self.remaining))
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        """A finite failure carries over to the boundary. A term that is -∞ may lose its weight there."""
+        carries_over = not self.sparsity_is_possible or any(case.bounds[1] > -math.inf for case in self.failures)
+        if self.rows and self.has_boundary and self.verdict_inside is not Verdict.UNDEFINED and not carries_over:
+            return Verdict.DEPENDS
+        return self.verdict_inside
 
     @cached_property
     def default_verdict_inside(self) -> Verdict:

@@ -91,20 +91,22 @@ def _interior(report: Report) -> str:
 
 def _verdict(report: Report, digits: int) -> Iterator[Block]:
     asked: Phrase = (" for ", Compare(LAMBDA, "=", report.sparsity)) if report.sparsity else ()
-    if report.verdict is Verdict.FAILS:
+    if report.verdict_inside is Verdict.FAILS:
+        opening = "There" if report.verdict is Verdict.FAILS else f"For {_interior(report)}, there"
         broken = sorted({str(case.condition) for case in report.failures})
         cause = (
             f"condition{'s' * (len(broken) > 1)} {' and '.join(broken)} {'are' if len(broken) > 1 else 'is'} not met"
         )
         yield Paragraph(
             (
-                "There is no guarantee",
+                f"{opening} is no guarantee",
                 *asked,
                 f": {cause}." if broken else ": it must be positive, and below the bound.",
             )
         )
     elif report.verdict is Verdict.UNDEFINED:
-        yield Paragraph(("There is no verdict", *asked, ", because a term is undefined."))
+        opening = f"For {_interior(report)}, there" if report.has_boundary else "There"
+        yield Paragraph((f"{opening} is no verdict", *asked, ", because a term is undefined."))
     elif report.verdict is Verdict.DEPENDS:
         inside = f"For {_interior(report)}, the" if report.has_boundary else "The"
         claim = f"{inside} guarantee holds", *(asked or (" for some ", LAMBDA))

@@ -203,3 +203,18 @@ def test_a_long_run_shows_progress(monkeypatch, caplog):
     monkeypatch.setattr(progress, "_QUIET_SECONDS", -1)
     symbn.enco_conditions(CHAIN)
     assert caplog.messages[-1] == "judging ENCO's conditions: 100%"
+
+
+def test_a_failure_by_minus_infinity_is_not_claimed_for_the_boundary():
+    net = symbn.parse(
+        """
+        Z -> X -> Y; Z -> Y; X: a, b, c
+        P(Z) = 0.5; P(X | Z) = 0.5, 0.5, 0; P(X | ~Z) = 0.2, 0.3, 0.5; P(do(X)) = 0.5, 0.5 - u/2, u/2
+        P(Y | Z, X=a) = 0.9; P(Y | Z, X != a) = 0.6; P(Y | ~Z, X != c) = 0.2; P(Y | ~Z, X=c) = 0
+        """
+    )
+    report = symbn.enco_conditions(net)
+    assert [failure.value for failure in report.failures] == [-sympy.oo] * 2
+    assert symbn.query(net.subs(u=0), report.failures[0].query).is_finite
+    assert report.verdict == "depends"
+    assert report.text().startswith("For entries strictly between 0 and 1, there is no guarantee")
