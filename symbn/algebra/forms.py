@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 
 from symbn import limits
 from symbn.algebra.coprime import SMALL, coprime_powers
-from symbn.algebra.ratio import Ratio, Value, symbols_of
+from symbn.algebra.ratio import Ratio, Value
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ Finite: TypeAlias = Value | Form
 
 
 def symbols_in(value: object) -> frozenset[str]:
-    return value.symbols if isinstance(value, Form) else symbols_of(value) if isinstance(value, Ratio) else frozenset()
+    return value.symbols if isinstance(value, Form | Ratio) else frozenset()
 
 
 def total(values: Iterable[Finite | int]) -> Finite:

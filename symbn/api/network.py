@@ -21,8 +21,9 @@ from symbn.formats import bn, files, python
 from symbn.inference.engine import Engine
 from symbn.model import edits
 from symbn.model.model import Model
-from symbn.notation.terms import Condition, Event, Guarantee, Index, Key, Logic, Parameter, Prob, Term
+from symbn.notation.terms import Condition, Guarantee, Index, Key, Logic, Parameter, Prob, Term
 from symbn.notation.trees import walk
+from symbn.render.networks import family_of
 
 if TYPE_CHECKING:
     import networkx
@@ -99,10 +100,9 @@ class Network:
     def cpt(self, variable: str) -> Table:
         """The variable's own table."""
         table = self._model.tables[self._model.variable(variable).name]
-        *given, target = (Event(each.name, Index(each.name)) for each in (*table.parents, table.variable))
         keys = ((*setting, state) for setting in table.settings() for state in table.variable.states)
-        axes = tuple(Index(event.variable) for event in (*given, target))
-        return Table(self, Prob((target,), tuple(given)), axes, dict(zip(keys, table.array.flat, strict=True)))
+        axes = tuple(Index(each.name) for each in (*table.parents, table.variable))
+        return Table(self, family_of(table), axes, dict(zip(keys, table.array.flat, strict=True)))
 
     def subs(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Network:
         """Give values to parameters or to entries. The rest of an entry's row keeps its proportions.
@@ -196,7 +196,7 @@ class Network:
         return bn.write(self._model)
 
     def __repr__(self) -> str:
-        edges = sum(map(len, self._model.graph.parents.values()))
+        edges = self._model.graph.edge_count
         short = len(self._model.tables) <= 10 and sum(len(table.rows) for table in self._model.all_tables) <= 30
         return str(self).rstrip() if short else f"<Network of {len(self._model.tables)} variables and {edges} edges>"
 

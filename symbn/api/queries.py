@@ -18,7 +18,7 @@ from symbn.inference.existence import requirements
 from symbn.model.meaning import resolve
 from symbn.model.model import Model
 from symbn.notation.parser import parse_question, parse_term
-from symbn.notation.terms import Condition, Event, Index, Prob, Term
+from symbn.notation.terms import Condition, Event, Prob, Term, ranging
 from symbn.notation.trees import free_indices, map_sides, probabilities
 from symbn.render.latex import Latex, as_written
 from symbn.render.numbers import restyled
@@ -87,7 +87,7 @@ def _rational() -> Any:
 
 
 def _posterior_table(net: Network, name: str, given: Mapping[str, tuple[str, ...]]) -> Table:
-    return tabulate(net, Prob((Event(name, Index(name)),), tuple(Event(*item) for item in given.items())))
+    return tabulate(net, Prob(ranging([name]), tuple(Event(*item) for item in given.items())))
 
 
 def _distribution(net: Network, name: str, given: Mapping[str, tuple[str, ...]]) -> Distribution:

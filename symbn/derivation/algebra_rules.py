@@ -100,8 +100,7 @@ class Lemma(Rule):
         return not unknowns(self.proof.right)
 
     def rewrite(self, term: Term, kernel: Kernel) -> Term:
-        rules = (application.rule for step in self.proof.steps for application in step.applications)
-        self.require(not any(rule.supposes for rule in rules), "it holds only at some values")
+        self.require(not any(rule.supposes for rule in self.proof.rules), "it holds only at some values")
         kernel.replay(self.proof)
         for index, state in self.binding:
             states = kernel.model.tables[index.variable].variable.states

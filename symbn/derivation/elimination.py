@@ -36,7 +36,7 @@ class EliminationMoves(Moves):
             return (Kind.TOTAL, self.eliminate(prob, taken)) if whole else (Kind.LEMMA, draft.proof())
         draft.apply(Conditioning()).end_line()
         names = list(variables(prob.targets))
-        if self.combinations(names) <= _MOST_NORMALISED:
+        if self.kernel.model.combinations(names) <= _MOST_NORMALISED:
             draft.apply(Marginalisation(tuple(fresh_index(name, taken) for name in names)), (1,))
         return Kind.SPLIT, draft.proof()
 
@@ -64,7 +64,9 @@ class EliminationMoves(Moves):
             place, part = next((p, t) for p, t in walk(draft.term) if isinstance(t, Sum) and t.indices == (index,))
             kept = tuple(sorted(free_indices(part), key=lambda each: graph.rank[each.variable]))
             limits.TERMS.check(
-                self.combinations([each.variable for each in (index, *kept)]), "a factor", "choose another order"
+                self.kernel.model.combinations([each.variable for each in (index, *kept)]),
+                "a factor",
+                "choose another order",
             )
             draft.apply(Naming(Definition(next(self.numbers), kept, part, letter)), place)
             if is_short:
@@ -82,5 +84,5 @@ class EliminationMoves(Moves):
         everyone = sorted(set().union(*scopes), key=lambda each: (-self.kernel.graph.rank[each.variable], each.primes))
         masks = [sum(1 << everyone.index(index) for index in scope) for scope in scopes]
         keep = sum(1 << position for position, index in enumerate(everyone) if index not in indices.values())
-        sizes = [self.combinations([index.variable]) for index in everyone]
+        sizes = [self.kernel.model.combinations([index.variable]) for index in everyone]
         return first + [everyone[position] for position in greedy_order(masks, keep, sizes, table_size)]

@@ -4,7 +4,6 @@ The moves end, because each leaves only terms with fewer interventions, or with 
 same ancestors but no evidence on a descendant of a target.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -182,7 +181,7 @@ class Moves:
         graph, cut = self.kernel.graph, variables(prob.actions)
         names = set(variables(prob.targets))
         leaves = [event for event in prob.targets if names.isdisjoint(graph.descendants([event.variable], cut))]
-        summed = min((self.missing_parents(prob, (leaf,)) for leaf in leaves), key=self.combinations)
+        summed = min((self.missing_parents(prob, (leaf,)) for leaf in leaves), key=self.kernel.model.combinations)
         draft, inside = Draft(self.kernel, prob), (0,) if summed else ()
         if summed:
             draft.apply(Marginalisation(tuple(fresh_index(name, taken) for name in summed)))
@@ -199,7 +198,6 @@ class Moves:
         return draft.proof()
 
     def writes_out(self, term: Sum) -> bool:
-        return not self.compact and self.combinations([i.variable for i in term.indices]) <= _MOST_WRITTEN_OUT
-
-    def combinations(self, names: list[str]) -> int:
-        return math.prod(self.kernel.model.tables[name].shape[-1] for name in names)
+        return (
+            not self.compact and self.kernel.model.combinations([i.variable for i in term.indices]) <= _MOST_WRITTEN_OUT
+        )

@@ -65,6 +65,10 @@ class Proof:
     def right(self) -> Term:
         return self.steps[-1].result if self.steps else self.left
 
+    @property
+    def rules(self) -> list[Rule]:
+        return [application.rule for step in self.steps for application in step.applications]
+
 
 def assumptions(model: Model, term: Term) -> list[Prob]:
     """The probabilities that must not be zero if the term is to exist."""

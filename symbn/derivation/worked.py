@@ -1,6 +1,5 @@
 """The worked example: values put in as they were typed, then the arithmetic."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -64,7 +63,7 @@ class Worker:
 
     def count(self, term: Term) -> int:
         """How many cases the term's free indices make."""
-        return math.prod(self.kernel.model.tables[index.variable].shape[-1] for index in free_indices(term))
+        return self.kernel.model.combinations(index.variable for index in free_indices(term))
 
     def _values_in(self, term: Term) -> int:
         inside = sum(map(self._values_in, children(term))) or 1

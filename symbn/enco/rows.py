@@ -1,6 +1,5 @@
 """One condition for one pair of variables, over all its sets."""
 
-import math
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -65,7 +64,7 @@ class Case:
     def cells(self) -> int:
         """How many joint states its exact value sums over."""
         model = self.extremes.measures.engine.model
-        return math.prod(model.tables[name].shape[-1] for name in scope(without_idle(model.graph, self.term)))
+        return model.combinations(scope(without_idle(model.graph, self.term)))
 
     @property
     def is_cheap(self) -> bool:

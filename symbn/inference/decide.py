@@ -26,13 +26,13 @@ from symbn.notation.terms import (
     Event,
     Guarantee,
     Independent,
-    Index,
     Information,
     Logic,
     Measure,
     Mul,
     Prob,
     Term,
+    ranging,
     variables,
 )
 from symbn.notation.trees import free_indices, instantiate, map_sides, probabilities, put_values, unknowns
@@ -182,13 +182,13 @@ def _by_structure(model: Model, term: Term, bound: Quantity) -> set[int]:
 
 
 def as_equation(claim: Independent) -> Compare:
-    left, right, given = (tuple(Event(v, Index(v)) for v in names) for names in (claim.left, claim.right, claim.given))
+    left, right, given = map(ranging, (claim.left, claim.right, claim.given))
     return Compare(Prob(left + right, given), "=", Mul((Prob(left, given), Prob(right, given))))
 
 
 def mentioned(model: Model, condition: Condition) -> list[Event]:
     """The events that the condition is about. ENCO's terms intervene on the whole network."""
-    everything = [Event(name, Index(name), do=True) for name in model.tables]
+    everything = list(ranging(model.tables, do=True))
     match condition:
         case Compare(left, _, right):
             terms = [

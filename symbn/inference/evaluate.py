@@ -250,7 +250,7 @@ def _pushed_inward(model: Model, term: Sum) -> Term:
         return {index}.union(*(free for _, free in parts if index in free))
 
     def cells(index: Index) -> int:
-        return math.prod(model.tables[other.variable].shape[-1] for other in scope(index))
+        return model.combinations(other.variable for other in scope(index))
 
     limits.NESTING.check(len(term.indices), "the sum")
     waiting = list(term.indices)

@@ -1,6 +1,5 @@
 """Exact entropies and ENCO terms, each a signed sum of cross-entropies of marginals."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -46,7 +45,7 @@ def scope(term: Delta | MeanDelta) -> tuple[str, ...]:
 def joint(engine: Engine, names: Sequence[str], target: str | None = None, support: bool = False) -> Joint:
     """With a `target`, that variable is drawn from its intervention distribution."""
     names = tuple(dict.fromkeys(names))
-    limits.TABLE.check(math.prod(engine.model.tables[name].shape[-1] for name in names), "the joint of these variables")
+    limits.TABLE.check(engine.model.combinations(names), "the joint of these variables")
     engine = engine.drawing([target] if target in engine.model.graph.ancestors(names) else [])
     numbers = [engine.layout.number[name] for name in names]
     keep = sum(1 << number for number in numbers)

@@ -26,6 +26,10 @@ class Graph:
             raise SymbnError(f"the graph has the cycle {' -> '.join(cycle)}; remove an arrow") from None
         self.rank = {name: position for position, name in enumerate(self.order)}
 
+    @property
+    def edge_count(self) -> int:
+        return sum(map(len, self.parents.values()))
+
     def ancestors(self, names: Iterable[str], cut: Collection[str] = ()) -> set[str]:
         """The variables themselves and everything above them."""
         found = set(names)

@@ -17,7 +17,6 @@ from symbn.notation.terms import (
     Div,
     Entropy,
     Event,
-    Events,
     Index,
     Information,
     LambdaMax,
@@ -31,12 +30,9 @@ from symbn.notation.terms import (
     Sum,
     Term,
     add,
+    ranging,
 )
 from symbn.notation.values import spell
-
-
-def _ranging(names: tuple[str, ...]) -> Events:
-    return tuple(Event(name, Index(name)) for name in names)
 
 
 def _expectation(names: tuple[str, ...], of: Term, target: str | None = None) -> Sum:
@@ -48,14 +44,14 @@ def _expectation(names: tuple[str, ...], of: Term, target: str | None = None) ->
 
 def _log_ratio(effect: tuple[str, ...], cause: tuple[str, ...], given: tuple[str, ...]) -> Term:
     more = tuple(dict.fromkeys(given + cause))
-    return Add((Log(Prob(_ranging(effect), _ranging(more))), Neg(Log(Prob(_ranging(effect), _ranging(given))))))
+    return Add((Log(Prob(ranging(effect), ranging(more))), Neg(Log(Prob(ranging(effect), ranging(given))))))
 
 
 def definition(model: Model, term: Measure) -> Term:
     """One level of unfolding. In a sum of weights times logarithms, a term of weight 0 is 0."""
     match term:
         case Entropy(targets, given):
-            return Neg(_expectation(given + targets, Log(Prob(_ranging(targets), _ranging(given)))))
+            return Neg(_expectation(given + targets, Log(Prob(ranging(targets), ranging(given)))))
         case Information(left, right, given):
             return _expectation(given + left + right, _log_ratio(right, left, given))
         case Delta(cause, effect, given, target):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -66,6 +67,10 @@ class Model:
         listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
         exact = dict.fromkeys(self.variable(name).name for name in listed)
         return tuple(sorted(exact) if isinstance(names, set | frozenset) else exact)
+
+    def combinations(self, names: Iterable[str]) -> int:
+        """How many joint states these variables have."""
+        return math.prod(len(self.tables[name].variable.states) for name in names)
 
     def parameter(self, name: str) -> str:
         if name not in self.parameters:

@@ -242,6 +242,11 @@ def names_entry(symbol: str) -> bool:
     return symbol.startswith("P(")
 
 
+def ranging(names: Iterable[str], do: bool = False) -> Events:
+    """Each variable at its own index."""
+    return tuple(Event(name, Index(name), do) for name in names)
+
+
 def variables(events: Iterable[Event]) -> tuple[str, ...]:
     return tuple(event.variable for event in events)
 

@@ -1,6 +1,5 @@
 """A derivation as blocks, with reasons that a student can read."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -17,7 +16,7 @@ from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, States, assignments
 from symbn.model.meaning import abbreviate, table_of
 from symbn.model.model import Model
-from symbn.notation.terms import Compare, Event, Factor, Number, Parameter, Prob, Term
+from symbn.notation.terms import Compare, Definition, Event, Factor, Number, Parameter, Prob, Term
 from symbn.notation.text import text
 from symbn.notation.trees import free_indices, unknowns
 from symbn.notation.values import spell
@@ -160,19 +159,23 @@ def _factor_table(evaluator: Evaluator, factor: Factor, digits: int) -> Iterator
     yield cross_table([index.variable for index in down], across.variable, states, rows)
 
 
+def _definitions(proof: Proof) -> list[Definition]:
+    return [rule.definition for rule in proof.rules if isinstance(rule, algebra.Naming)]
+
+
 def _factors(evaluator: Evaluator, proof: Proof, detail: str, digits: int) -> Iterator[Block]:
     """Each factor's definition and, if there are values and not too many, its table."""
     model = evaluator.engine.model
-    rules = [each.rule for step in proof.steps for each in step.applications if isinstance(each.rule, algebra.Naming)]
-    if not rules or (detail == "result" and not unknowns(proof.right)):
+    definitions = _definitions(proof)
+    if not definitions or (detail == "result" and not unknowns(proof.right)):
         return
     has_values = not any(table.free_count for table in model.tables.values())
-    largest = _MOST_CELLS[detail] if len(rules) <= _FEW_FACTORS or detail == "all" else _MOST_CELLS["many"]
-    yield Paragraph(("with the factors" if len(rules) > 1 else "with the factor",))
-    for definition in (rule.definition for rule in rules):
+    largest = _MOST_CELLS[detail] if len(definitions) <= _FEW_FACTORS or detail == "all" else _MOST_CELLS["many"]
+    yield Paragraph(("with the factors" if len(definitions) > 1 else "with the factor",))
+    for definition in definitions:
         factor = Factor(definition, tuple(Event(index.variable, index) for index in definition.indices))
         yield Equation(factor, (Line(abbreviate(model, definition.body, free_indices(proof.left))),))
-        if has_values and math.prod(model.tables[index.variable].shape[-1] for index in definition.indices) <= largest:
+        if has_values and model.combinations(index.variable for index in definition.indices) <= largest:
             yield from _factor_table(evaluator, factor, digits)
 
 
@@ -216,10 +219,5 @@ def data(model: Model, section: Section, latex: Latex) -> dict[str, Any]:
         ranging = [text.index(index) for index in free_indices(left)]
         return {"left": {"text": text(left), "latex": latex(left)}, "for_each": ranging, "lines": lines}
 
-    rules = (each.rule for step in section.proof.steps for each in step.applications)
-    factors = {
-        f"{rule.definition.letter}{rule.definition.number}": text(abbreviate(model, rule.definition.body))
-        for rule in rules
-        if isinstance(rule, algebra.Naming)
-    }
+    factors = {f"{d.letter}{d.number}": text(abbreviate(model, d.body)) for d in _definitions(section.proof)}
     return chain(section.proof) | {"factors": factors, "cases": [chain(case) for case in section.cases]}

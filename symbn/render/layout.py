@@ -44,7 +44,7 @@ def node_width(label_width: float) -> float:
 def lay_out(graph: Graph, widths: Mapping[str, float]) -> Layout:
     import pygraphviz
 
-    limits.PICTURE.check(len(graph.order) + sum(map(len, graph.parents.values())), "the picture")
+    limits.PICTURE.check(len(graph.order) + graph.edge_count, "the picture")
     is_chain = all(len(each) <= 1 for each in (*graph.parents.values(), *graph.children.values()))
     sideways = is_chain and sum(widths.values()) + 28 * len(widths) < 330
     dot = pygraphviz.AGraph(directed=True, rankdir="LR" if sideways else "TB", ranksep=0.36, nodesep=0.2)

@@ -5,22 +5,18 @@ from collections.abc import Iterator
 
 from symbn.model.model import Model
 from symbn.model.table import Table
-from symbn.notation.terms import Compare, Event, Index, Parameter, Prob, multiply
+from symbn.notation.terms import Compare, Parameter, Prob, multiply, ranging
 from symbn.notation.values import spell
 from symbn.render.document import Block, Equation, Grid, Line, Name, Paragraph, Phrase, State, cross_table, joined
 
 
-def _ranging(name: str, do: bool = False) -> Event:
-    return Event(name, Index(name), do)
-
-
 def family_of(table: Table) -> Prob:
-    return Prob((_ranging(table.variable.name, table.drawn),), tuple(_ranging(each.name) for each in table.parents))
+    return Prob(ranging([table.variable.name], table.drawn), ranging(each.name for each in table.parents))
 
 
 def factorisation(model: Model) -> Equation:
     order = model.graph.order
-    return Equation(Prob(tuple(map(_ranging, order))), (Line(multiply([family_of(model.tables[v]) for v in order])),))
+    return Equation(Prob(ranging(order)), (Line(multiply([family_of(model.tables[v]) for v in order])),))
 
 
 def _grid(table: Table) -> Grid:
