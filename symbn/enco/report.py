@@ -10,7 +10,7 @@ from symbn.algebra.forms import Finite, Form, symbols_in
 from symbn.algebra.quantities import Infinite, Quantity
 from symbn.algebra.signs import signs
 from symbn.enco.needs import ALWAYS, NEVER, Need, only, simplify
-from symbn.enco.rows import Case, Judge, outranking
+from symbn.enco.rows import Case, Judge, Row, outranking
 from symbn.errors import SymbnError, UndefinedError
 from symbn.inference.decide import Finding, Verdict
 from symbn.inference.engine import Engine
@@ -85,22 +85,27 @@ class Report:
 
     @cached_property
     def verdict(self) -> Verdict:
+        return self._everywhere(self.verdict_inside, self.rows) if self.sparsity_is_possible else Verdict.FAILS
+
+    def _everywhere(self, inside: Verdict, rows: list[Row]) -> Verdict:
         """A finite failure carries over to the boundary. A term that is -∞ may lose its weight there."""
-        carries_over = not self.sparsity_is_possible or any(case.bounds[1] > -math.inf for case in self.failures)
-        if self.rows and self.has_boundary and self.verdict_inside is not Verdict.UNDEFINED and not carries_over:
-            return Verdict.DEPENDS
-        return self.verdict_inside
+        carries_over = any(case.bounds[1] > -math.inf for row in rows for case in row.failures)
+        is_settled = not rows or not self.has_boundary or inside is Verdict.UNDEFINED or carries_over
+        return inside if is_settled else Verdict.DEPENDS
 
     @cached_property
+    def _default_rows(self) -> list[Row]:
+        rows = [row for row in self.rows if row.condition < 3]
+        return rows + [self._judge.row(3, family, DEFAULT_SPARSITY.value) for family in self._edges]
+
+    @property
     def default_verdict_inside(self) -> Verdict:
         """Whether the guarantee holds for ENCO's own λ, away from the boundary."""
-        rows = [row for row in self.rows if row.condition < 3]
-        rows += (self._judge.row(3, family, DEFAULT_SPARSITY.value) for family in self._edges)
-        return outranking(row.verdict for row in rows)
+        return outranking(row.verdict for row in self._default_rows)
 
     @property
     def default_verdict(self) -> Verdict:
-        return outranking([self.default_verdict_inside] + [Verdict.DEPENDS] * bool(self.rows and self.has_boundary))
+        return self._everywhere(self.default_verdict_inside, self._default_rows)
 
     @cached_property
     def lambda_max(self) -> Quantity | None:

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from symbn.algebra import quantities
-from symbn.algebra.quantities import Quantity
+from symbn.algebra.quantities import Infinite, Quantity
 from symbn.errors import LimitError, UndefinedError
 from symbn.inference.engine import Engine
 from symbn.inference.evaluate import Evaluator, assignments
@@ -30,12 +30,14 @@ from symbn.notation.terms import (
     Logic,
     Measure,
     Mul,
+    Parameter,
     Prob,
     Term,
+    Unknown,
     ranging,
     variables,
 )
-from symbn.notation.trees import free_indices, instantiate, map_sides, probabilities, put_values, unknowns
+from symbn.notation.trees import free_indices, instantiate, map_sides, probabilities, put_values, unknowns, walk
 from symbn.notation.values import spell
 
 _SIGNS = {"=": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
@@ -164,11 +166,19 @@ def _instances(evaluator: Evaluator, comparison: Compare) -> Iterator[Finding]:
             yield Finding(Verdict.UNDEFINED, reason=str(error))
             continue
         possible = set(quantities.compare(left, right, model.ranges))
+        if _may_turn_finite(model, comparison.left, left) or _may_turn_finite(model, comparison.right, right):
+            possible = {-1, 0, 1}
         possible &= _by_structure(model, comparison.left, right)
         possible &= {-sign for sign in _by_structure(model, comparison.right, left)}
         verdict = Verdict.HOLDS if possible <= allowed else Verdict.UNDECIDED if possible & allowed else Verdict.FAILS
         instance = Compare(instantiate(comparison.left, at), comparison.relation, instantiate(comparison.right, at))
         yield Finding(verdict, instance, (left, right))
+
+
+def _may_turn_finite(model: Model, term: Term, value: Quantity) -> bool:
+    """An infinity that has a weight with symbols is gone wherever that weight is 0."""
+    varying = Parameter if model.is_numeric else Parameter | Unknown
+    return isinstance(value, Infinite) and any(isinstance(part, varying) for _, part in walk(term))
 
 
 def _by_structure(model: Model, term: Term, bound: Quantity) -> set[int]:

@@ -149,10 +149,15 @@ class Measures:
 
 
 def finiteness(engine: Engine, term: Delta | MeanDelta) -> Iterator[Value]:
-    """Values that must not be zero: no probability may vanish unless its weight does."""
+    """Values that must not be zero: no probability may vanish unless its weight does, and a -∞ must keep its weight."""
     observed = joint(engine, scope(term))
-    for delta in deltas(engine, term):
+    infinite: Value = Fraction(0)
+    for delta, share in deltas(engine, term).items():
         reached = joint(engine, scope(term), delta.target)
         for seen, weight in zip(observed.cells.flat, reached.cells.flat, strict=True):
-            if weight != 0 and seen != 0:
+            if seen == 0:
+                infinite += reached.value(weight) * share
+            elif weight != 0:
                 yield observed.value(seen) / reached.value(weight)
+    if infinite != 0:
+        yield infinite

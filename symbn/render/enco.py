@@ -149,8 +149,8 @@ def _about_lambda(report: Report, digits: int) -> Iterator[Block]:
             ".",
         ),
     }.get(report.default_verdict, ("is not covered.",))
-    if report.default_verdict is Verdict.DEPENDS and report.default_verdict_inside:
-        covered = (f"is covered for {_interior(report)}.",)
+    if report.default_verdict is not report.default_verdict_inside:
+        covered = (f"is {'' if report.default_verdict_inside else 'not '}covered for {_interior(report)}.",)
     yield Paragraph(("ENCO's default, ", Compare(LAMBDA, "=", DEFAULT_SPARSITY), ", ", *covered))
 
 

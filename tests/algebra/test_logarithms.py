@@ -34,6 +34,7 @@ BIG, OTHER = 2**521 - 1, 2**607 - 1
         ("H(X) > 1/2", "depends"),
         ("ln(-1) = 0", "undefined"),
         ("ln 0 < -1e100", "holds"),
+        ("p ln(0) < 0", "depends"),
     ],
 )
 def test_signs_are_decided(condition, verdict):

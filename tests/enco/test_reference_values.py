@@ -218,3 +218,7 @@ def test_a_failure_by_minus_infinity_is_not_claimed_for_the_boundary():
     assert symbn.query(net.subs(u=0), report.failures[0].query).is_finite
     assert report.verdict == "depends"
     assert report.text().startswith("For entries strictly between 0 and 1, there is no guarantee")
+    assert report.default_verdict == "depends"
+    assert "is not covered for entries strictly between 0 and 1" in report.text()
+    assert symbn.holds(net, "delta(X -> Y, do(X)) < -1").verdict == "depends"
+    assert sympy.Ne(sympy.Symbol("u"), 0) in symbn.formula(net, "delta(X -> Y, do(X))").conditions
